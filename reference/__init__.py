@@ -1,0 +1,1 @@
+"""Validated problems, their certificates and exact CVXPY oracles."""

@@ -1,0 +1,127 @@
+"""Turn a caller's input into read-only float arrays, or say what is wrong with it."""
+
+import math
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from dirtyowl.reference.solution import Array
+
+Matrix: TypeAlias = Any  # an Array or a scipy.sparse.csc_array
+
+LARGEST_ENTRY = 1e100  # squares, and sums of them, stay far from overflow
+
+
+def as_array(value: Any, name: str, ndim: int) -> Array:
+    """A finite, non-empty, read-only float64 array.
+
+    Input that is already read-only and contiguous is shared; anything else is copied.
+    """
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries")
+    try:
+        given = np.asarray(value)
+        array = given if given.dtype.kind == "c" else given.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a dense array of real numbers: {error}") from None
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not complex")
+    if array.ndim != ndim:
+        raise ValueError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    if (array is given and array.flags.writeable) or not array.flags.forc:
+        array = array.copy(order="K")
+    _require_finite(array, name)
+    array.flags.writeable = False
+    return array
+
+
+def as_matrix(value: Any, name: str = "X") -> Matrix:
+    """As `as_array` in two dimensions; a sparse matrix becomes a canonical CSC array."""
+    if not sparse.issparse(value):
+        return as_array(value, name, 2)
+    if value.ndim != 2:
+        raise ValueError(f"{name} must be 2-dimensional, but has shape {value.shape}")
+    if value.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not complex")
+    if 0 in value.shape:
+        raise ValueError(f"{name} is empty: its shape is {value.shape}")
+    shared = value.format == "csc" and not value.data.flags.writeable and value.has_canonical_format
+    matrix = sparse.csc_array(value, dtype=np.float64, copy=not shared)
+    matrix.sum_duplicates()
+    _require_finite(matrix.data, name)
+    matrix.data.flags.writeable = False
+    return matrix
+
+
+def as_vector(value: Any, name: str, size: int, per: str) -> Array:
+    """A one-dimensional array with one entry for each of `size` things called `per`."""
+    vector = as_array(value, name, 1)
+    if vector.size != size:
+        raise ValueError(f"{name} has length {vector.size}, but needs one entry per {per}: {size}")
+    return vector
+
+
+def as_sample_weight(value: Any, n_rows: int) -> Array | None:
+    """None, or non-negative weights that are not all zero."""
+    if value is None:
+        return None
+    weight = as_vector(value, "sample_weight", n_rows, "row of X")
+    if weight.min() < 0:
+        raise ValueError("sample_weight must not be negative")
+    if not weight.any():
+        raise ValueError("sample_weight is all zero: at least one weight must be positive")
+    return weight
+
+
+def as_owl_weights(value: Any, size: int) -> Array:
+    """Non-negative, non-increasing weights, the first of them positive."""
+    weights = as_vector(value, "weights", size, "coefficient")
+    if weights.min() < 0:
+        raise ValueError("weights must not be negative")
+    if (weights[1:] > weights[:-1]).any():
+        raise ValueError("weights are increasing somewhere: they must be sorted largest first")
+    if weights[0] == 0:
+        raise ValueError("weights are all zero: the first must be positive")
+    return weights
+
+
+def as_positive(value: Any, name: str, *, zero: bool = False, infinite: bool = False) -> float:
+    """A positive number; zero and infinity pass only where allowed."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise ValueError(f"{name} must be a real number, got {value!r}")
+    number = float(value)
+    if math.isnan(number):
+        raise ValueError(f"{name} is NaN")
+    if number < 0:
+        raise ValueError(f"{name} must not be negative, got {number}")
+    if number == 0 and not zero:
+        raise ValueError(f"{name} must be positive, got 0")
+    if math.isinf(number) and not infinite:
+        raise ValueError(f"{name} must be finite, got infinity")
+    return number
+
+
+def as_flag(value: Any, name: str) -> bool:
+    """True or False, and nothing that merely converts to one."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def _require_finite(array: Array, name: str) -> None:
+    flat = array.ravel(order="K")
+    # One BLAS pass with no temporary clears ordinary data.
+    if np.vdot(flat, flat) < LARGEST_ENTRY**2:
+        return
+    if np.isnan(flat).any():
+        raise ValueError(f"{name} contains NaN")
+    if np.isinf(flat).any():
+        raise ValueError(f"{name} contains infinity: entries must be finite")
+    if np.abs(flat).max() > LARGEST_ENTRY:
+        raise ValueError(f"{name} has entries larger than {LARGEST_ENTRY:g}: rescale it")

@@ -1,0 +1,1 @@
+"""The command line, figures and HTML pages."""

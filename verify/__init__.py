@@ -1,0 +1,1 @@
+"""Claims, experiments and the cross-checker."""
