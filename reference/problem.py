@@ -1,5 +1,6 @@
 """What every problem offers."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -26,3 +27,10 @@ class Problem(ABC):
     def _store(self, **validated: Any) -> None:
         for name, value in validated.items():
             object.__setattr__(self, name, value)
+
+
+def relative_gap(primal: float, dual: float) -> float:
+    """(primal - dual) / |primal|, never negative, and 0 when the two meet at 0."""
+    if primal <= dual:
+        return 0.0
+    return (primal - dual) / abs(primal) if 0 < abs(primal) < math.inf else math.inf

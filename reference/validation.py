@@ -1,7 +1,8 @@
 """Turn a caller's input into read-only float arrays, or say what is wrong with it."""
 
 import math
-from numbers import Real
+from collections.abc import Collection
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,6 +106,31 @@ def as_positive(value: Any, name: str, *, zero: bool = False, infinite: bool = F
     if math.isinf(number) and not infinite:
         raise ValueError(f"{name} must be finite, got infinity")
     return number
+
+
+def as_count(value: Any, name: str) -> int:
+    """An integer of at least 1."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
+        raise ValueError(f"{name} must be a positive integer, got {value!r}")
+    return int(value)
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """One of the named options."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
+    return value
+
+
+def as_regression(X: Any, y: Any, fit_intercept: Any, sample_weight: Any) -> dict[str, Any]:
+    """The fields that every single-task regression problem has."""
+    X = as_matrix(X)
+    return {
+        "X": X,
+        "y": as_vector(y, "y", X.shape[0], "row of X"),
+        "fit_intercept": as_flag(fit_intercept, "fit_intercept"),
+        "sample_weight": as_sample_weight(sample_weight, X.shape[0]),
+    }
 
 
 def as_flag(value: Any, name: str) -> bool:
