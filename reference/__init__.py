@@ -1,5 +1,6 @@
 """Validated problems, their certificates and exact CVXPY oracles."""
 
+from dirtyowl.reference.absolute_loss import AbsoluteLoss
 from dirtyowl.reference.errors import (
     CertificationError,
     InfeasibleError,
@@ -10,6 +11,8 @@ from dirtyowl.reference.owl_penalty import owl_dual_norm, owl_norm
 from dirtyowl.reference.owl_problems import ConstrainedOWLProblem, OWLProblem, OWLProxProblem
 from dirtyowl.reference.problem import Problem
 from dirtyowl.reference.solution import DirtySolution, Solution
+from dirtyowl.reference.solving import solve
+from dirtyowl.reference.squared_loss import SquaredLoss
 from dirtyowl.reference.weights import (
     bh_weights,
     gaussian_weights,
@@ -19,6 +22,7 @@ from dirtyowl.reference.weights import (
 )
 
 __all__ = [
+    "AbsoluteLoss",
     "CertificationError",
     "ConstrainedOWLProblem",
     "DirtySolution",
@@ -27,6 +31,7 @@ __all__ = [
     "OWLProxProblem",
     "Problem",
     "Solution",
+    "SquaredLoss",
     "TooLargeError",
     "UnboundedError",
     "bh_weights",
@@ -36,4 +41,5 @@ __all__ = [
     "oscar_weights",
     "owl_dual_norm",
     "owl_norm",
+    "solve",
 ]

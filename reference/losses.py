@@ -1,14 +1,59 @@
 """Losses of a residual r under sample weights s, for the penalised and constrained programs."""
 
 from abc import ABC, abstractmethod
-
-import numpy as np
+from typing import Any
 
 from dirtyowl.reference.solution import Array
 
+LOSSES: dict[str, "Loss"] = {}
+
+
+class Misfit(ABC):
+    """The data term as an oracle sees it: f(b - A x - free m), with A and b of unit size.
+
+    f is the loss or, if `radius` is set, the indicator of a ball. m is the intercept, if any.
+    """
+
+    A: Array
+    b: Array
+    free: Array
+    radius: float | None
+    coef_unit: float  # the caller's coefficients are x times this
+    y_unit: float
+    loss_unit: float
+
+    @abstractmethod
+    def formulate(self, r: Any) -> tuple[Any, list[Any]]:
+        """The cost and the constraints that CVXPY puts on the residual r."""
+
+    @abstractmethod
+    def refine(self, B: Array, c: Array, z: Array, u: Array, step: float) -> tuple[Array, Array]:
+        """The minimiser of f(b - B z) + c.z and its dual point, nearest to the given z and u.
+
+        Where f has kinks, a residual is held on one if a prox of this step puts it there.
+        """
+
+    @abstractmethod
+    def lift(self, u: Array) -> Array:
+        """A dual point on the caller's rows, short of the factor objective unit / `y_unit`."""
+
 
 class Loss(ABC):
-    """A loss, and the mean size of the residual that its constrained program bounds by eps."""
+    """A loss, and the mean size of the residual that its constrained program bounds by eps.
+
+    ``class Huber(Loss, name="huber")`` makes ``loss="huber"`` available.
+    """
+
+    def __init_subclass__(cls, name: str) -> None:
+        LOSSES[name] = cls()
+
+    @abstractmethod
+    def misfit(self, X: Array, y: Array, s: Array, intercept: bool, eps: float | None) -> Misfit:
+        """The data term for the oracle. `eps` is None for the penalised program."""
+
+    @abstractmethod
+    def least_residual(self, X: Array, y: Array, s: Array, intercept: bool) -> float:
+        """The smallest `mean_size` that any coefficients reach."""
 
     @abstractmethod
     def value(self, r: Array, s: Array) -> float:
@@ -33,58 +78,3 @@ class Loss(ABC):
     @abstractmethod
     def dual_size(self, u: Array, s: Array) -> float:
         """The norm dual to `mean_size`."""
-
-
-class SquaredLoss(Loss):
-    """sum_i s_i r_i^2 / 2."""
-
-    def value(self, r: Array, s: Array) -> float:
-        return float(s @ r**2) / 2
-
-    def centre(self, r: Array, s: Array) -> float:
-        return float(s @ r / s.sum())
-
-    def slope(self, r: Array, s: Array) -> Array:
-        return s * r
-
-    def dual_value(self, u: Array, y: Array, s: Array, longest: float) -> float:
-        gain, curvature = float(u @ y), float(u @ (u / s))
-        t = min(gain / curvature, longest) if gain > 0 and curvature > 0 else 0.0
-        return t * (gain - t * curvature / 2)
-
-    def mean_size(self, r: Array, s: Array) -> float:
-        return float(np.sqrt(s @ r**2 / s.sum()))
-
-    def dual_size(self, u: Array, s: Array) -> float:
-        return float(np.sqrt(s.sum() * (u @ (u / s))))
-
-
-class AbsoluteLoss(Loss):
-    """sum_i s_i |r_i|."""
-
-    def value(self, r: Array, s: Array) -> float:
-        return float(s @ np.abs(r))
-
-    def centre(self, r: Array, s: Array) -> float:
-        """The weighted median; where an interval minimises the loss, its midpoint."""
-        order = np.argsort(r)
-        below = np.cumsum(s[order])
-        half = below[-1] / 2
-        ends = [np.searchsorted(below, half, "left"), np.searchsorted(below, half, "right")]
-        return float(r[order[ends]].mean())
-
-    def slope(self, r: Array, s: Array) -> Array:
-        return s * np.sign(r)
-
-    def dual_value(self, u: Array, y: Array, s: Array, longest: float) -> float:
-        gain = float(u @ y)
-        return gain * min(longest, 1 / float(np.abs(u / s).max())) if gain > 0 else 0.0
-
-    def mean_size(self, r: Array, s: Array) -> float:
-        return self.value(r, s) / float(s.sum())
-
-    def dual_size(self, u: Array, s: Array) -> float:
-        return float(s.sum() * np.abs(u / s).max())
-
-
-LOSSES: dict[str, Loss] = {"squared": SquaredLoss(), "absolute": AbsoluteLoss()}

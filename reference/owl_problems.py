@@ -1,6 +1,7 @@
 """Programs (2) to (5) of Figueiredo and Nowak, and the OWL prox."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dirtyowl.reference import validation
+from dirtyowl.reference.linalg import ROUNDING
 from dirtyowl.reference.losses import LOSSES
 from dirtyowl.reference.owl_penalty import owl_dual_norm, owl_norm
 from dirtyowl.reference.problem import Problem, relative_gap
@@ -17,7 +19,6 @@ from dirtyowl.reference.solution import Array
 from dirtyowl.reference.validation import Matrix
 
 FEASIBILITY = 1e-9  # a residual this close to its ball, relative to y, is inside
-ROUNDING = float(np.finfo(np.float64).eps)
 
 
 class OWLRegression(Problem):
@@ -40,22 +41,23 @@ class OWLRegression(Problem):
         )
 
     @cached_property
-    def _data(self) -> Regression:
+    def regression(self) -> Regression:
+        """The data as certificates use them; built on first use."""
         return Regression(self.X, self.y, self.sample_weight, self.fit_intercept, LOSSES[self.loss])
 
     def intercept(self, coef: ArrayLike) -> float:
         """The best intercept for `coef`; 0 if none is fitted."""
-        return self._data.intercept(self._as_coef(coef))
+        return self.regression.intercept(self._as_coef(coef))
 
     def gap(self, coef: ArrayLike, dual: Any = None) -> float:
-        data = self._data
+        data = self.regression
         coef = self._as_coef(coef)
         u = data.loss.slope(data.residual(coef), data.s) if dual is None else data.restrict(dual)
         return relative_gap(self.objective(coef), self._lower_bound(data.balance(u)))
 
+    @abstractmethod
     def _lower_bound(self, u: Array) -> float:
         """The best dual objective at a feasible multiple of u."""
-        raise NotImplementedError
 
     def _as_coef(self, coef: ArrayLike) -> Array:
         return validation.as_vector(coef, "coef", self.weights.size, "column of X")
@@ -93,12 +95,12 @@ class OWLProblem(OWLRegression):
         self._store(lam=validation.as_positive(self.lam, "lam"))
 
     def objective(self, coef: ArrayLike) -> float:
-        data, coef = self._data, self._as_coef(coef)
+        data, coef = self.regression, self._as_coef(coef)
         fit = data.loss.value(data.residual(coef), data.s)
         return fit + self.lam * owl_norm(coef, self.weights)
 
     def _lower_bound(self, u: Array) -> float:
-        data = self._data
+        data = self.regression
         norm = owl_dual_norm(data.X.T @ u, self.weights)
         return data.loss.dual_value(u, data.y, data.s, self.lam / norm if norm else math.inf)
 
@@ -125,7 +127,7 @@ class ConstrainedOWLProblem(OWLRegression):
 
     def violation(self, coef: ArrayLike) -> float:
         """How far the residual lies outside its ball, relative to the size of y; 0 inside."""
-        data = self._data
+        data = self.regression
         excess = data.loss.mean_size(data.residual(self._as_coef(coef)), data.s) - self.eps
         size = data.loss.mean_size(self.y[data.kept], data.s)
         return 0.0 if excess <= 0 else excess / size if size else math.inf
@@ -134,7 +136,7 @@ class ConstrainedOWLProblem(OWLRegression):
         return owl_norm(coef, self.weights) if self.violation(coef) <= FEASIBILITY else math.inf
 
     def _lower_bound(self, u: Array) -> float:
-        data = self._data
+        data = self.regression
         gain = float(u @ data.y) - self.eps * data.loss.dual_size(u, data.s)
         # With eps at the least residual, gain and norm can both be rounding noise.
         gain -= 4 * ROUNDING * float(np.abs(u) @ np.abs(data.y))

@@ -41,6 +41,10 @@ class Regression:
         rest = self.loss.centre(self.y - self.X @ coef, self.s)
         return self.y_shift - float(self.column_shift @ coef) + rest
 
+    def dense(self) -> Array:
+        """X as a dense array, for oracles."""
+        return np.asarray(self.X.toarray() if sparse.issparse(self.X) else self.X)
+
     def restrict(self, dual: Any) -> Array:
         """A caller's dual point on the kept rows."""
         return validation.as_vector(dual, "dual", self.kept.size, "row of X")[self.kept]
