@@ -1,0 +1,1 @@
+"""One module per claim or family of claims, each listing its own in ``CLAIMS``."""

@@ -1,0 +1,63 @@
+"""Instances and measurements that the OWL claims share."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from dirtyowl.reference.solution import Array
+
+LOSSES = ("squared", "absolute")
+FLOOR = 1e-16  # where a logarithmic axis draws zero
+
+
+def integers(size: int, low: int = -99) -> st.SearchStrategy[list[int]]:
+    """Vectors of small integers, among which ties and zeros are common."""
+    return st.lists(st.integers(low, 99), min_size=size, max_size=size)
+
+
+def weight_sequences(size: int, least_gap: int = 0) -> st.SearchStrategy[list[int]]:
+    """Valid OWL weights whose consecutive gaps are at least `least_gap`."""
+
+    def accumulate(steps: list[int]) -> list[int]:
+        weights = np.cumsum(steps)[::-1] - least_gap
+        return [max(int(weights[0]), 1), *weights[1:].tolist()]
+
+    return integers(size, least_gap).map(accumulate)
+
+
+def smallest_gap(weights: Array) -> float:
+    """The paper's Delta."""
+    return float(np.min(weights[:-1] - weights[1:]))
+
+
+def decreasing_weights(rng: np.random.Generator, p: int) -> Array:
+    """Strictly decreasing positive weights with uneven gaps, the first of them 1."""
+    weights: Array = np.cumsum(rng.uniform(0.5, 1.5, p))[::-1]
+    return weights / weights.max()
+
+
+def correlated_design(rng: np.random.Generator, n: int, p: int) -> Array:
+    """Gaussian columns with a common correlation between 0 and 0.8."""
+    rho = rng.uniform(0, 0.8)
+    design: Array = np.sqrt(1 - rho) * rng.normal(size=(n, p)) + np.sqrt(rho) * rng.normal(
+        size=(n, 1)
+    )
+    return design
+
+
+def noisy_response(rng: np.random.Generator, X: Array) -> Array:
+    """A response led by the first column, with a few others and noise."""
+    coef = rng.normal(size=X.shape[1]) * (rng.random(X.shape[1]) < 0.3)
+    coef[0] = 3.0
+    signal = X @ coef
+    response: Array = signal + 0.3 * np.sqrt(np.mean(signal**2)) * rng.normal(size=signal.size)
+    return response
+
+
+def residual_size(residual: Array, loss: str) -> float:
+    """The eps at which a residual lies on the boundary of (4) or (5)."""
+    return float(np.sqrt(np.mean(residual**2)) if loss == "squared" else np.mean(np.abs(residual)))
+
+
+def coefficient_unit(X: Array, y: Array) -> float:
+    """The size of a coefficient that explains all of y, against which ties and zeros are judged."""
+    return float(np.linalg.norm(y) / np.linalg.norm(X, axis=0).max())

@@ -1,0 +1,1 @@
+"""Broken solvers that several claims share, listed in each module's ``FAULTS``."""
