@@ -24,7 +24,7 @@ class Interval(NamedTuple):
 
 
 def mean_interval(samples: ArrayLike, alpha: float = ALPHA) -> Interval:
-    """Student's interval for the mean of independent samples; approximate unless they are normal."""
+    """Student's interval for a mean; approximate unless the samples are normal."""
     values = np.asarray(samples, dtype=float)
     if values.size < 2:
         raise ValueError(f"an interval needs at least 2 samples, got {values.size}")

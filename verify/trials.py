@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed, parallel_config
 
+from dirtyowl.reference.solution import Array
 from dirtyowl.verify.plain import to_plain
 
 
@@ -46,3 +48,8 @@ class Workers:
             parallel = Parallel(n_jobs=self.jobs, return_as="generator")
         results: Iterable[Any] = parallel(delayed(trial)() for trial in trials)
         return results
+
+
+def column(rows: Sequence[dict[str, Any]], name: str) -> Array:
+    """One measurement from the result of every trial."""
+    return np.array([row[name] for row in rows], dtype=float)

@@ -3,6 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from dirtyowl import reference
 from dirtyowl.reference.solution import Array
 
 LOSSES = ("squared", "absolute")
@@ -53,9 +54,15 @@ def noisy_response(rng: np.random.Generator, X: Array) -> Array:
     return response
 
 
-def residual_size(residual: Array, loss: str) -> float:
+def residual_size(residual: Array, loss: str, sample_weight: Array | None = None) -> float:
     """The eps at which a residual lies on the boundary of (4) or (5)."""
-    return float(np.sqrt(np.mean(residual**2)) if loss == "squared" else np.mean(np.abs(residual)))
+    power = 2 if loss == "squared" else 1
+    return float(np.average(np.abs(residual) ** power, weights=sample_weight) ** (1 / power))
+
+
+def emptying_lam(X: Array, y: Array, weights: Array, loss: str) -> float:
+    """The lam from which zero solves (2) or (3), if no entry of y is zero."""
+    return reference.owl_dual_norm(X.T @ (y if loss == "squared" else np.sign(y)), weights)
 
 
 def coefficient_unit(X: Array, y: Array) -> float:

@@ -1,0 +1,29 @@
+"""The versions and hardware that a page's numbers came from."""
+
+import platform
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from joblib import cpu_count
+
+PACKAGES = (
+    "dirtyowl",
+    "numpy",
+    "scipy",
+    "numba",
+    "cvxpy",
+    "clarabel",
+    "scikit-learn",
+    "hypothesis",
+)
+
+
+def describe_environment() -> dict[str, str]:
+    """Names and values, in the order in which a page lists them."""
+    return {
+        "date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        "system": platform.platform(),
+        "hardware": f"{platform.machine()}, {cpu_count()} cores",
+        "Python": platform.python_version(),
+        **{package: version(package) for package in PACKAGES},
+    }
