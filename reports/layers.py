@@ -26,11 +26,11 @@ DASHES = ("--", ":", "-.")
 
 
 class Place(NamedTuple):
-    """A layer's `series` within the figure, and its `rank` among the `count` of its kind."""
+    """A layer's `series` within the figure, and its `rank` among the `peers` of its kind."""
 
     series: int
     rank: int
-    count: int
+    peers: int
 
     @property
     def colour(self) -> str:
@@ -82,9 +82,9 @@ def _limit(axes: Any, layer: Layer, place: Place) -> None:
 
 
 def _bars(axes: Any, layer: Layer, place: Place) -> None:
-    values, width = _numbers(layer["values"]), 0.8 / place.count
+    values, width = _numbers(layer["values"]), 0.8 / place.peers
     slots = np.arange(values.size)
-    centres = slots + (place.rank - (place.count - 1) / 2) * width
+    centres = slots + (place.rank - (place.peers - 1) / 2) * width
     errors = None
     if layer["low"] is not None:
         errors = [values - _numbers(layer["low"]), _numbers(layer["high"]) - values]

@@ -9,14 +9,14 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$", re.DOTALL)
+FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$([.,;:)]*)", re.DOTALL)
 # Layout alone: \href and \style would let a results file put links or CSS into the page.
 ATTRIBUTES = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
     *("lspace", "mathvariant", "maxsize", "minsize", "rspace", "stretchy", "width"),
 }
 UNSPACED = set("‖|/⊤∞∘*")
-ACCENTS = {"^": "ˆ", "~": "˜"}
+ACCENTS = {"^": "ˆ", "~": "˜", "―": "¯"}
 NAMED = re.compile("[a-z]{2,}")  # log, max, sign
 
 
@@ -24,21 +24,27 @@ def typeset(text: str) -> Markup:
     """HTML for a text with ``$inline$`` and ``$$displayed$$`` formulas; the rest is escaped."""
     parts, end = [], 0
     for match in FORMULA.finditer(text):
-        parts += [escape(text[end : match.start()]), _formula(match[1] or match[2], bool(match[1]))]
+        displayed, inline, punctuation = match.groups("")
+        # The span keeps the punctuation on the line of its formula.
+        formula = Markup('<span class="{}">{}{}</span>').format(
+            "formula" if displayed else "inline",
+            _mathml(displayed or inline, "block" if displayed else "inline"),
+            punctuation,
+        )
+        parts += [escape(text[end : match.start()]), formula]
         end = match.end()
     return Markup("").join([*parts, escape(text[end:])])
 
 
-def _formula(tex: str, displayed: bool) -> Markup:
-    root = convert_to_element(" ".join(tex.split()), display="block" if displayed else "inline")
+def _mathml(tex: str, display: str) -> Markup:
+    root = convert_to_element(" ".join(tex.split()), display=display)
     for element in root.iter():
         # The converter leaves character references in its tree, and does not escape \text.
         element.text = html.unescape(element.text or "")
         element.attrib = {key: value for key, value in element.items() if key in ATTRIBUTES}
     for element in list(root.iter()):
         _adjust(element)
-    markup = Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
-    return Markup('<span class="formula">{}</span>').format(markup) if displayed else markup
+    return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
 
 
 def _adjust(element: Element) -> None:
@@ -56,7 +62,10 @@ def _adjust(element: Element) -> None:
     elif element.tag == "mover":
         mark = element[-1]
         element.set("accent", "true")
+        mark.set("stretchy", "false")  # a stretched bar can shrink to nothing
         mark.text = ACCENTS.get(mark.text or "", mark.text)
+    elif element.tag in ("msub", "msup", "msubsup") and element[0].text in ("‖", "|", ")"):
+        element[0].tag = "mtext"  # scripts hang far from an operator, and close to plain text
     elif element.tag == "mrow":
         _mark_signs(element)
 

@@ -111,7 +111,8 @@ def bound(
         ratio = np.where(limit > 0, seen / limit, 0.0)
     near = ratio if closeness is None else np.asarray(closeness, dtype=float)
     pool = np.flatnonzero(broken if broken.any() else telling)
-    worst = int(pool[np.argmax(ratio[pool])]) if pool.size else None
+    severity = np.where(limit > 0, ratio, seen)
+    worst = int(pool[np.argmax(severity[pool])]) if pool.size else None
     return Check(
         label=label,
         instances=seen.size,

@@ -87,8 +87,9 @@ CLAIMS = [
         section=DATA,
         order=10,
         title="OWL beside the lasso on the breast cancer data",
-        source="Wisconsin diagnostic breast cancer data, from scikit-learn",
-        statement=rf"""The 30 standardised features of 569 tumours include many near-duplicates,
+        source="scikit-learn",
+        statement=rf"""In the Wisconsin diagnostic data of Wolberg, Street and Mangasarian,
+        the 30 standardised features of 569 tumours include many near-duplicates,
         such as radius, perimeter and area. The diagnosis, 1 for malignant and −1 for benign, is
         regressed on them by program (4) with an intercept, once with OSCAR weights
         $w_i = 31 - i$ and once with equal weights. Both are held to $R^2 = {R_SQUARED}$.""",

@@ -67,12 +67,13 @@ def agreement(loss: str, constrained: bool, context: Context) -> Evidence:
     for solver in [solver for solver in context.solvers if solver != ORACLE]:
         trial = partial(_trial, solver, loss, constrained)
         rows = context.map(solver.name, trial, range(context.size(20, 600)))
-        layers: list[Layer] = [Limit("tolerance", y=ACCURACY)]
+        layers: list[Layer] = []
         for name in ("coefficients", "objective"):
             errors, non_zero = column(rows, name), column(rows, "non-zero")
             label = f"{solver.name}: relative error of the {name}"
             checks.append(bound(label, errors, ACCURACY, informative=non_zero, reach=0, cases=rows))
             layers.append(Points(name, column(rows, "trial"), np.maximum(errors, cases.FLOOR)))
+        layers.append(Limit("tolerance", y=ACCURACY))
         panels.append(
             Panel("instance", "relative error (0 at 1e-16)", layers, solver.name, yscale="log")
         )

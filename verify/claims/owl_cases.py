@@ -33,7 +33,7 @@ def smallest_gap(weights: Array) -> float:
 def decreasing_weights(rng: np.random.Generator, p: int) -> Array:
     """Strictly decreasing positive weights with uneven gaps, the first of them 1."""
     weights: Array = np.cumsum(rng.uniform(0.5, 1.5, p))[::-1]
-    return weights / weights.max()
+    return weights / float(weights[0])
 
 
 def correlated_design(rng: np.random.Generator, n: int, p: int) -> Array:
@@ -47,7 +47,8 @@ def correlated_design(rng: np.random.Generator, n: int, p: int) -> Array:
 
 def noisy_response(rng: np.random.Generator, X: Array) -> Array:
     """A response led by the first column, with a few others and noise."""
-    coef = rng.normal(size=X.shape[1]) * (rng.random(X.shape[1]) < 0.3)
+    p: int = X.shape[1]
+    coef = rng.normal(size=p) * (rng.random(p) < 0.3)
     coef[0] = 3.0
     signal = X @ coef
     response: Array = signal + 0.3 * np.sqrt(np.mean(signal**2)) * rng.normal(size=signal.size)

@@ -1,6 +1,7 @@
 """Theorems 2.1 and 2.2 of Figueiredo and Nowak and their corollaries, corrected and as printed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -41,7 +42,7 @@ def corrected(condition: Condition, context: Context) -> Evidence:
             ties.tie_points(name, column(family, "ratio"), family)
             for name, family in (("random designs", random), ("sharp designs", sharp))
         ]
-        layers = [*points, Limit("threshold", x=1)]
+        layers: list[Layer] = [*points, Limit("threshold", x=1)]
         panels.append(ties.tie_panel("distance / threshold", layers, solver.name))
     caption = """The difference between the pair's coefficients, where they are not zero. Left of
     the threshold it must lie below the tolerance. Sharp designs part as soon as they may."""
@@ -125,7 +126,7 @@ def _twins(
         id=f"owl.{name}-{condition.loss}",
         section=OWL,
         order=order,
-        title=f"{title} under the {condition.loss} loss",
+        title=f"{title} ({condition.loss} loss)",
         source=source,
         statement=rf"$${left} < \lambda {right} {conclusion}$$",
         hypotheses=(solves, NORMALISED) if condition.by_correlation else (solves,),
@@ -140,7 +141,7 @@ def _twins(
         Replacing $w$ by $\lambda w$ in the same proof gives the correction.""",
         catches=("penalty-ignores-lam",),
     )
-    return [claim, twin]
+    return [replace(claim, source=f"{source}, corrected"), twin]
 
 
 CLOSE, CORRELATED = "Close columns tie", "Correlated columns tie"

@@ -1,5 +1,6 @@
 """Lemmas 2.1, 2.2 and 2.4 of Figueiredo and Nowak, on which the clustering theorems rest."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +55,7 @@ def transfer(context: Context) -> Evidence:
 def _other_penalties(context: Context) -> Evidence:
     """The fall per unit transferred, as two entries approach each other."""
     norm = context.part("owl_norm", reference.owl_norm)
-    penalties = {
+    penalties: dict[str, Callable[[Array], float]] = {
         "OWL": lambda x: norm(x, np.array([2.0, 1.0])),
         "ℓ1": lambda x: np.abs(x).sum(),
         "elastic net": lambda x: np.abs(x).sum() + x @ x,

@@ -20,6 +20,8 @@ from dirtyowl.verify.sections import OWL
 from dirtyowl.verify.solvers import Solver
 from dirtyowl.verify.trials import column
 
+SHORTFALL = 100 * ACCURACY  # lam Delta is a small difference of gradients, which magnifies errors
+
 
 def one_row_pair(rng: np.random.Generator, condition: Condition, ratio: float) -> Pair:
     """A = lam [1 + ratio, 1], y = 1, w = (2, 1), which parts exactly at the threshold."""
@@ -56,17 +58,22 @@ def parting(context: Context) -> Evidence:
     return Evidence(checks, [Figure(caption, panels)])
 
 
-def _separation_trial(solver: Solver, context: Context, ratio: float) -> dict[str, Any]:
+def _separation_trial(
+    solver: Solver, family: ties.Family, context: Context, ratio: float
+) -> dict[str, Any]:
     """The least (a_i - a_j)' r / (lam Delta) over the pairs with x_i > x_j."""
-    problem = ties.random_pair(context.rng, Condition("squared", False), ratio).problem
-    coef = solver.coef(problem)
+    condition = Condition("squared", by_correlation=False)
+    pair = family(context.rng, condition, ratio)
+    problem, coef = pair.problem, solver.coef(pair.problem)
     pull = problem.X.T @ (problem.y - problem.X @ coef)
     ordered = np.subtract.outer(coef, coef) > ties.NON_ZERO * coefficient_unit(problem.X, problem.y)
-    promised = (
-        context.part("separation_constant", 1.0) * problem.lam * smallest_gap(problem.weights)
-    )
+    promised = context.part("separation_factor", 1.0) * problem.lam * smallest_gap(problem.weights)
     least = np.subtract.outer(pull, pull)[ordered].min(initial=np.inf)
-    return {"ratio": ratio, "separation": least / promised, "shape": problem.X.shape}
+    return {
+        "ratio": condition.ratio(pair),
+        "separation": least / promised,
+        "shape": problem.X.shape,
+    }
 
 
 def separation(context: Context) -> Evidence:
@@ -74,25 +81,24 @@ def separation(context: Context) -> Evidence:
     checks = []
     layers: list[Layer] = []
     for solver in context.solvers:
-        ratios = np.geomspace(3, 30, context.count(solver, 60, 1600))
-        rows = context.map(f"{solver.name} separation", partial(_separation_trial, solver), ratios)
+        rows = []
+        for family, low, high in ((ties.random_pair, 3, 30), (one_row_pair, 1.01, 3)):
+            ratios = np.geomspace(low, high, context.count(solver, 40, 800))
+            trial = partial(_separation_trial, solver, family)
+            rows += context.map(f"{solver.name} separation {family.__name__}", trial, ratios)
         least = column(rows, "separation")
-        met = least != np.inf
-        # Written as 1 / least <= 1, a negative separation would pass.
-        shortfall = 1 - least
+        met, near = least != np.inf, 1 / np.maximum(least, ACCURACY)
         label = f"{solver.name}: relative shortfall of the separation"
-        near = 1 / np.maximum(least, ACCURACY)
-        checks.append(bound(label, shortfall, 1e-4, met=met, closeness=near, cases=rows))
-        layers.append(Points(solver.name, ratios[met], least[met]))
+        checks.append(
+            bound(label, 1 - least, SHORTFALL, met=met, closeness=near, reach=0.99, cases=rows)
+        )
+        layers.append(Points(solver.name, column(rows, "ratio")[met], least[met]))
+    layers.append(Limit("limit", y=1))
     panel = Panel(
-        "distance / threshold",
-        "least separation / λΔ",
-        [*layers, Limit("limit", y=1)],
-        xscale="log",
-        yscale="log",
+        "distance / threshold", "least separation / λΔ", layers, xscale="log", yscale="log"
     )
-    caption = r"""Random designs: the least $(a_i - a_j)^\top (y - A \hat x)$ over the pairs with
-    $\hat x_i > \hat x_j$."""
+    caption = r"""The least $(a_i - a_j)^\top (y - A \hat x)$ over the pairs with
+    $\hat x_i > \hat x_j$, on one-row designs up to 3 times the threshold and random ones beyond."""
     return Evidence(checks, [Figure(caption, [panel])])
 
 
@@ -123,7 +129,7 @@ CLAIMS = [
 FAULTS = [
     Fault(
         "separation-generous",
-        "Untied coefficients are promised twice the separation λΔ",
-        swaps={"separation_constant": 2.0},
+        "Untied coefficients are promised 10% more separation than λΔ",
+        swaps={"separation_factor": 1.1},
     ),
 ]

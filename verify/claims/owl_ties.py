@@ -20,7 +20,7 @@ from dirtyowl.verify.claims.owl_cases import (
     smallest_gap,
 )
 from dirtyowl.verify.context import Context
-from dirtyowl.verify.figures import Limit, Panel, Points
+from dirtyowl.verify.figures import Layer, Limit, Panel, Points
 from dirtyowl.verify.solvers import Solver
 from dirtyowl.verify.trials import column
 
@@ -48,7 +48,7 @@ class Condition:
         if not self.by_correlation:
             return float(np.linalg.norm(first - second, 2 if self.loss == "squared" else 1))
         rows = 1 if self.loss == "squared" else first.size
-        return float(np.sqrt(rows * max(2 - 2 * first @ second, 0.0)))
+        return float(np.sqrt(rows * max(2 - 2 * float(first @ second), 0.0)))
 
     def threshold(self, y: Array, weights: Array, lam: float) -> float:
         """The corrected right side; the printed one has lam = 1."""
@@ -135,7 +135,7 @@ def tie_points(label: str, x: Array, rows: Sequence[dict[str, Any]]) -> Points:
     return Points(label, x[shown], np.maximum(column(rows, "difference"), FLOOR)[shown])
 
 
-def tie_panel(xlabel: str, layers: Sequence[Points | Limit], title: str = "") -> Panel:
+def tie_panel(xlabel: str, layers: Sequence[Layer], title: str = "") -> Panel:
     """Differences on a logarithmic axis, against the tolerance."""
     layers = [*layers, Limit("tolerance", y=ACCURACY)]
     return Panel(xlabel, "relative difference (0 at 1e-16)", layers, title, yscale="log")

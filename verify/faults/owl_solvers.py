@@ -12,17 +12,16 @@ from dirtyowl.reference.solution import Array
 from dirtyowl.verify.fault import Fault
 from dirtyowl.verify.solvers import FAST
 
+Kind = type | tuple[type, ...]
 REGRESSIONS = (OWLProblem, ConstrainedOWLProblem)
 
 
-def misreading(
-    kind: type | tuple[type, ...], **fields: Callable[[Any], Any]
-) -> Callable[[Any], Array]:
+def misreading(kind: Kind, **fields: Callable[[Any], Any]) -> Callable[[Any], Array]:
     """A solver that gets these fields wrong on problems of this kind, and solves what results."""
     return partial(_solve_misread, kind, fields)
 
 
-def _solve_misread(kind: type, fields: dict[str, Callable[[Any], Any]], problem: Any) -> Array:
+def _solve_misread(kind: Kind, fields: dict[str, Callable[[Any], Any]], problem: Any) -> Array:
     misread = isinstance(problem, kind)
     changes = {name: read(problem) for name, read in fields.items() if misread}
     return FAST.coef(replace(problem, **changes))
