@@ -1,5 +1,8 @@
 """The `dirtyowl` command. Exit status: 0 all as expected, 1 a check failed, 2 wrong usage."""
 
+import os
+from tempfile import TemporaryDirectory
+
 import typer
 
 from dirtyowl.verify.registry import modules_of
@@ -21,4 +24,7 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     """Run the command line."""
-    build_app()()
+    # Hypothesis would otherwise leave its cache in the user's working directory.
+    with TemporaryDirectory() as cache:
+        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", cache)
+        build_app()()

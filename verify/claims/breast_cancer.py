@@ -65,13 +65,15 @@ def _clusters(names: Array, correlation: Array, owl: Array, lasso: Array) -> Tab
 
 def _figure(names: Array, correlation: Array, owl: Array, lasso: Array) -> Figure:
     order = [j for j in np.argsort(-np.abs(owl), kind="stable") if owl[j] or lasso[j]]
-    ranks = [str(rank + 1) for rank in range(len(order))]
+    ranks = np.arange(1, len(order) + 1)
     labels = [f"{names[j]} ({rank})" for j, rank in zip(order, ranks, strict=True)]
     bars = [
         Bars(name, labels, coef[order], horizontal=True)
         for name, coef in (("OWL", owl), ("lasso", lasso))
     ]
-    heat = HeatMap("correlation", ranks, ranks, correlation[np.ix_(order, order)], (-1, 1))
+    heat = HeatMap(
+        "correlation", ranks, list(map(str, ranks)), correlation[np.ix_(order, order)], (-1, 1)
+    )
     panels = [
         Panel("coefficient", "feature", bars, size=(4.4, 4.6)),
         Panel("feature", "feature", [heat], size=(4.4, 4.0)),
