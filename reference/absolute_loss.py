@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dirtyowl.reference.errors import CertificationError
-from dirtyowl.reference.linalg import Span
+from dirtyowl.reference.linalg import ROUNDING, Span
 from dirtyowl.reference.losses import Loss, Misfit
 from dirtyowl.reference.solution import Array
 from dirtyowl.reference.squared_loss import NO_RESIDUAL, SquaredMisfit
@@ -90,7 +90,8 @@ class AbsoluteMisfit(Misfit):
         signs = np.where(fitted, 0.0, np.sign(moved))
         rows, targets, duals = B[fitted], self.b[fitted], u[fitted]
         if self.radius is None:
-            c = c - signs @ B
+            # Under a tiny lam, a rounding error beyond c would shrink the whole dual point.
+            c = c - np.minimum(c, 4 * ROUNDING * np.abs(B).sum(axis=0)) - signs @ B
         else:  # on this face the ball is one more equation
             rows = np.vstack([rows, signs @ B])
             targets = np.append(targets, signs @ self.b - self.radius)

@@ -10,7 +10,7 @@ from dirtyowl.reference.solution import Array
 
 NO_RESIDUAL = 1e-13  # relative to y
 # With eps at a least residual r > 0 no dual point is optimal. Leaving the fit this much room,
-# times sqrt(r), enlarges eps by about its own rounding error and gives it one.
+# times sqrt(r * size of the terms in X x), enlarges eps by a few rounding errors and gives it one.
 LEAST_ROOM = 1e-7
 
 
@@ -58,6 +58,8 @@ class SquaredMisfit(Misfit):
         self.coef_unit, self.loss_unit = self.y_unit / x_unit, self.y_unit**2
         span = Span(A)
         self.basis = span.left if span.rank else np.zeros((y.size, 1))
+        # Orthogonal rows let a plain row scaling undo ill conditioning.
+        self.basis = self.basis @ np.linalg.svd(self.basis.T @ A, full_matrices=False)[0]
         self.A, self.b = self.basis.T @ A / x_unit, self.basis.T @ b / self.y_unit
         self.free = np.empty((self.b.size, 0))
         self.rest = span.reject(b / self.y_unit)
@@ -67,7 +69,9 @@ class SquaredMisfit(Misfit):
 
     def _room(self, radius: float) -> float:
         least = length(self.rest)
-        return float(np.sqrt(max((radius - least) * (radius + least), LEAST_ROOM**2 * least)))
+        terms = max(1.0, length(np.abs(self.A) @ np.abs(Span(self.A).solve(self.b))))
+        squared = max((radius - least) * (radius + least), LEAST_ROOM**2 * least * terms)
+        return float(np.sqrt(squared))
 
     def formulate(self, r: Any) -> tuple[Any, list[Any]]:
         import cvxpy as cp

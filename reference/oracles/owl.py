@@ -23,7 +23,15 @@ MOST_COLUMNS = 1000
 MOST_ROWS = 20_000
 MOST_ENTRIES = 500_000
 # A pattern is read from a prox step: (its length, the relative distance that counts as a tie).
-READINGS = ((1e-3, 1e-11), (1.0, 1e-11), (1e-6, 1e-11), (1e-3, 0.0), (1e-9, 0.0), (1e3, 0.0))
+READINGS = (
+    (1e-3, 1e-11),
+    (1.0, 1e-11),
+    (1e-6, 1e-11),
+    (1e-3, 0.0),
+    (1e-9, 0.0),
+    (1e3, 0.0),
+    (1e6, 0.0),
+)
 MOST_PATTERNS = 12
 
 
@@ -70,19 +78,22 @@ class _Program:
     def rounds(self) -> Iterator[Iterator[Candidate]]:
         """The candidates from each attempt of the conic solver."""
         fit = self.fit
-        z, r = cp.Variable(self.weights.size + fit.free.shape[1]), cp.Variable(fit.b.size)
+        design = np.hstack([fit.A, fit.free])
+        z, r = cp.Variable(design.shape[1]), cp.Variable(fit.b.size)
         penalty, epigraph = owl_epigraph(z[: self.weights.size], self.weights)
         loss, ball = fit.formulate(r)
-        link = np.hstack([fit.A, fit.free]) @ z + r == fit.b
+        norms = np.linalg.norm(design, axis=1)
         # With a small lam the optimum is of the order of lam if y can be fitted, and of 1 if not.
+        scale = self.weights[0] ** 0.5
         for settings in SETTINGS:
-            for scale in dict.fromkeys([self.weights[0] ** 0.5, self.weights[0], 1.0]):
-                program = cp.Problem(
-                    cp.Minimize((loss + penalty) / scale), [link, *ball, *epigraph]
-                )
+            for rows in (np.ones(norms.size), 1 / np.where(norms > 0, norms, 1.0)):
+                link = (rows[:, None] * design) @ z + cp.multiply(rows, r) == rows * fit.b
+                cost = cp.Minimize((loss + penalty) / scale)
+                program = cp.Problem(cost, [link, *ball, *epigraph])
                 if run(program, settings):
-                    n_iter = program.solver_stats.num_iters
-                    yield self._candidates(z.value, -scale * link.dual_value, n_iter)
+                    u = -scale * rows * link.dual_value
+                    yield self._candidates(z.value, u, program.solver_stats.num_iters)
+                    scale *= float(np.clip(program.value, 1e-6, 1e6))
 
     def _candidates(self, z: Array, u: Array, n_iter: int) -> Iterator[Candidate]:
         for step, tie in READINGS:
@@ -157,7 +168,8 @@ def _clusters(x: Array, weights: Array, tie: float) -> tuple[Array, Array]:
     """A signed indicator column for each non-zero cluster, and the weights that each takes."""
     order = np.argsort(-np.abs(x))
     magnitudes = np.abs(x)[order]
-    ends = np.flatnonzero(-np.diff(magnitudes, append=0.0) > tie * magnitudes[0]) + 1
+    size = max(magnitudes[0], 1e-3)  # x may be nothing but rounding noise
+    ends = np.flatnonzero(-np.diff(magnitudes, append=0.0) > tie * size) + 1
     active = order[: ends.max(initial=0)]
     cluster = np.searchsorted(ends, np.arange(active.size), side="right")
     members = np.zeros((x.size, ends.size))
