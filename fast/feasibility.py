@@ -1,0 +1,116 @@
+"""Constraints that are out of reach, or only just within it."""
+
+import copy
+import math
+
+import numpy as np
+
+from dirtyowl.fast.design import Design
+from dirtyowl.fast.kernels.absolute import AbsoluteBall, AbsoluteLoss
+from dirtyowl.fast.kernels.dense import DenseBlock
+from dirtyowl.fast.kernels.owl import OWL
+from dirtyowl.fast.kernels.squared import SquaredBall
+from dirtyowl.fast.owl_regulariser import OWLRegulariser
+from dirtyowl.fast.solving import MAX_ITER, Settings
+from dirtyowl.fast.working_set import FEASIBLE, Certificate, Regulariser, WorkingSetSolver
+from dirtyowl.reference.errors import InfeasibleError
+from dirtyowl.reference.solution import Array
+
+_UNSUSPICIOUS_STEPS = 3000
+
+
+def solve_constrained(
+    solver: WorkingSetSolver,
+    ball: SquaredBall | AbsoluteBall,
+    regulariser: Regulariser,
+    settings: Settings,
+    unit: float,
+) -> tuple[Certificate, int]:
+    """Solve for a ball of radius eps * unit.
+
+    The least residual costs more to find than most solutions do, so only a slow solve asks for it.
+    """
+    tol, max_iter = settings.tol, settings.max_iter
+    certificate, steps = solver.solve(ball, regulariser, tol, min(max_iter, _UNSUSPICIOUS_STEPS))
+    if certificate.meets(tol):
+        return certificate, steps
+    squared = isinstance(ball, SquaredBall)
+    floor = (_least_squares if squared else _least_absolute)(solver.design)
+    if ball.violation(floor) > FEASIBLE:
+        least = (ball.radius + ball.violation(floor) * ball.size) / unit
+        raise InfeasibleError(
+            f"eps={ball.radius / unit:.9g} is infeasible: the least that any coefficients "
+            f"reach is {least:.9g}"
+        )
+    if steps == max_iter:
+        return certificate, steps
+    if isinstance(ball, SquaredBall) and floor @ floor > (FEASIBLE * ball.size) ** 2:
+        more = _solve_within_range(solver, ball, regulariser, floor, tol, max_iter - steps)
+        return solver.certify(ball, regulariser), steps + more
+    certificate, more = solver.solve(ball, regulariser, tol, max_iter - steps)
+    return certificate, steps + more
+
+
+def _solve_within_range(
+    solver: WorkingSetSolver,
+    ball: SquaredBall,
+    regulariser: Regulariser,
+    floor: Array,
+    tol: float,
+    max_iter: int,
+) -> int:
+    """Solve without the part of y that no coefficients can fit, which makes the dual blow up."""
+    reduced, least = copy.copy(solver.design), math.sqrt(floor @ floor)
+    reduced.y = solver.design.y - floor
+    # At the least residual no dual point is optimal; a radius wider by rounding has one.
+    radius = math.sqrt(max(ball.radius**2 - least**2, 2e-14 * least * ball.size))
+    inside = WorkingSetSolver(reduced, None)
+    _, steps = inside.solve(SquaredBall(radius, radius + ball.size), regulariser, tol, max_iter)
+    solver.move_to(inside.coef, inside.u + math.sqrt(inside.u @ inside.u) / radius * floor)
+    return steps
+
+
+def _least_squares(design: Design) -> Array:
+    """The residual of least Euclidean norm."""
+    from scipy.sparse.linalg import LinearOperator, lsmr
+
+    block, y = design.gather(np.arange(design.n_features)).block, design.y
+    if isinstance(block, DenseBlock):
+        basis = _range(block)
+        residual: Array = y - basis @ (y @ basis)
+        return residual - basis @ (residual @ basis)
+
+    def forward(x: Array) -> Array:
+        out = np.empty(y.size)
+        block.forward(x, out)
+        return out
+
+    operator = LinearOperator(
+        (y.size, design.n_features),
+        forward,
+        lambda u: design.slopes(design.balance(u)),
+        dtype=float,
+    )
+    return y - forward(lsmr(operator, y, atol=1e-15, btol=1e-15, conlim=0, maxiter=MAX_ITER)[0])
+
+
+def _least_absolute(design: Design) -> Array:
+    """The residual of least l1 norm: that of a lasso whose penalty is too small to matter."""
+    columns = design.gather(np.arange(design.n_features))
+    length = math.sqrt(columns.mean_square)
+    if isinstance(columns.block, DenseBlock):
+        basis = _range(columns.block)
+        if basis.shape[1] in (0, design.y.size):
+            return design.y * (basis.size == 0)
+        design, length = Design(np.ascontiguousarray(basis), design.y, None, False, False), 1.0
+    solver, lasso = WorkingSetSolver(design, None), OWL(np.full(design.n_features, 1e-6 * length))
+    solver.solve(AbsoluteLoss(), OWLRegulariser(lasso), 1e-8, MAX_ITER)
+    return solver.residual
+
+
+def _range(block: DenseBlock) -> Array:
+    """An orthonormal basis of the columns' span, whatever their units."""
+    from scipy.linalg import orth
+
+    lengths = np.linalg.norm(block.columns, axis=1)
+    return np.asarray(orth(block.columns.T / np.where(lengths > 0, lengths, 1.0)))

@@ -1,0 +1,1 @@
+"""Everything that Numba compiles: penalties, losses, column blocks and the inner solvers."""

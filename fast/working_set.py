@@ -1,0 +1,221 @@
+"""The loop that regression solvers share: choose columns, solve on them, certify on all."""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from dirtyowl.fast.design import Columns, Design
+from dirtyowl.fast.inner import InnerSolver
+from dirtyowl.fast.kernels.interfaces import Loss, Penalty
+from dirtyowl.fast.kernels.jit import Indices
+from dirtyowl.fast.kernels.model import Model, measure
+from dirtyowl.reference.solution import Array
+
+FINISH_BELOW = 1e-8  # at tolerances this tight, the answer is solved exactly on its pattern
+FEASIBLE = 1e-10  # the violation that a constrained answer may have, relative to y
+_PATIENCE = 6  # rounds without progress, after which rounding has the last word
+_TINY = 10_000  # a design with fewer entries is its own working set
+
+
+class Regulariser(Protocol):
+    """A penalty on all coefficients that knows which of them matter."""
+
+    @property
+    def penalty(self) -> Penalty: ...
+
+    def restrict(self, chosen: Indices) -> Penalty:
+        """The penalty on the chosen coefficients, the others being zero."""
+
+    def choose(self, x: Array, slopes: Array, room: int) -> Indices:
+        """In rising order, the support of x and up to about `room` zeros nearest to entering."""
+
+    def snap(self, x: Array) -> bool:
+        """Remove rounding from the pattern of x, in place; True if that changed it."""
+
+
+class Certificate(NamedTuple):
+    """How good the current point is, on the full problem."""
+
+    objective: float
+    gap: float
+    violation: float
+    shrink: float  # makes the dual point feasible
+
+    @property
+    def error(self) -> float:
+        return max(abs(self.gap), self.violation)
+
+    @property
+    def proves_zero(self) -> bool:
+        """Whether zero coefficients are exactly optimal, and not just within a small gap."""
+        exact = self.objective == 0 or (self.gap < 1e-15 and self.shrink > 1 - 1e-13)
+        return exact and self.violation <= FEASIBLE
+
+    def meets(self, tol: float) -> bool:
+        return self.gap <= tol and self.violation <= FEASIBLE
+
+
+class WorkingSetSolver:
+    """Holds a primal and a dual point, so that each solve starts from the one before."""
+
+    def __init__(self, design: Design, start: Array | None) -> None:
+        self.design = design
+        self.coef = np.zeros(design.n_features) if start is None else start.copy()
+        self.columns: Columns | None = None
+        self.x = np.empty(0)  # coef on the working set, then any free intercept
+        self.residual = design.y
+        self.u = self.slopes = np.empty(0)
+        self.inner = InnerSolver(0)
+        if self.coef.any():
+            self._adopt(np.flatnonzero(self.coef))
+            self._update_residual()
+
+    @property
+    def intercept(self) -> float:
+        """The intercept that goes with `coef`, in the caller's units."""
+        if self.columns is None:
+            return self.design.y_centre
+        return self.design.intercept(self.columns, self.x)
+
+    def solve(
+        self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int
+    ) -> tuple[Certificate, int]:
+        """Minimise loss + penalty; return the certificate and the number of steps."""
+        smooth = math.isfinite(loss.curvature())
+        if self.columns and self._zero_costs_nothing(loss):
+            self.coef[:], self.columns, self.residual = 0.0, None, self.design.y
+        cold = not self.u.size or not (smooth or self.inner.sigma)
+        if cold:
+            u = np.empty(self.residual.size)
+            loss.gradient(self.residual, u)
+            self._set_dual(u)
+        certificate = self.certify(loss, regulariser)
+        if not self.coef.any() and certificate.proves_zero:
+            return certificate, 0
+        if cold and not smooth:  # the gradient gives only a direction
+            norm = regulariser.penalty.dual_norm(self.slopes)
+            scale = max(norm / 2, loss.dual_gauge(self.u)) or 1.0
+            self.u, self.slopes = self.u / scale, self.slopes / scale
+        self.inner = InnerSolver(max_iter, self.inner.stiffness)
+        if loss.violation(self.design.y) > 0:
+            tol = min(tol, FEASIBLE)
+        certificate = self._converge(loss, regulariser, tol, certificate.error)
+        return self._snap(loss, regulariser, certificate, tol), max_iter - self.inner.steps_left
+
+    def move_to(self, coef: Array, u: Array) -> None:
+        """Replace the primal and the dual point."""
+        self.coef = coef.copy()
+        self._adopt(np.flatnonzero(coef) if coef.any() else np.zeros(1, np.int64))
+        self._update_residual()
+        self._set_dual(u)
+
+    def certify(self, loss: Loss, regulariser: Regulariser) -> Certificate:
+        """The certificate of the current point."""
+        objective, gap, shrink = measure(
+            loss, regulariser.penalty, self.design.y, self.residual, self.u, self.coef, self.slopes
+        )
+        return Certificate(objective, gap, loss.violation(self.residual), shrink)
+
+    def _zero_costs_nothing(self, loss: Loss) -> bool:
+        """Whether zero coefficients have no loss at all, and so solve the problem."""
+        return loss.value(self.design.y) == 0 and loss.violation(self.design.y) <= FEASIBLE
+
+    def _converge(
+        self, loss: Loss, regulariser: Regulariser, tol: float, error: float
+    ) -> Certificate:
+        """Rounds of choosing a working set and solving on it, until none is needed or helps."""
+        smooth, finish = math.isfinite(loss.curvature()), tol <= FINISH_BELOW
+        inner_error, least_error, idle = 0.0, math.inf, 0
+        while True:
+            renewed = (error > 1.2 * inner_error or not smooth) and self._choose(
+                regulariser, smooth
+            )
+            assert self.columns is not None
+            whole = self.columns.chosen.size == self.coef.size
+            target = tol if whole else _target(error, tol, renewed)
+            # A constraint may be out of reach of a young working set.
+            most = 20 if renewed and not (smooth or whole) and error > 1e-2 else 1 << 30
+            penalty, u = regulariser.restrict(self.columns.chosen), self.u.copy()
+            model = Model(self.columns.block, self.design.y, loss, penalty, self.design.free)
+            inner_error = self.inner.improve(
+                model, self.columns.mean_square, self.x, u, target, finish and target == tol, most
+            )
+            self._update_residual()
+            self._set_dual(u)
+            certificate = self.certify(loss, regulariser)
+            error = certificate.error
+            idle = 0 if error < 0.9 * least_error else idle + (not renewed)
+            least_error = min(least_error, error)
+            done = error <= tol and (target == tol or not finish)
+            if done or self.inner.steps_left <= 0 or idle >= _PATIENCE:
+                return certificate
+
+    def _choose(self, regulariser: Regulariser, smooth: bool) -> bool:
+        """Renew the working set; False if it has all that is needed."""
+        held = self.columns.chosen if self.columns else np.empty(0, np.int64)
+        if held.size == self.coef.size:
+            return False
+        if self.design.size <= _TINY:
+            self._adopt(np.arange(self.coef.size))
+            return True
+        room = max(50 if smooth else 100, int(np.count_nonzero(self.x)))
+        chosen = regulariser.choose(self.coef, self.slopes, room)
+        member = np.zeros(self.coef.size, bool)
+        member[held] = True
+        if member[chosen].all():
+            return False
+        if not smooth:  # without descent in the objective, only growth rules out cycling
+            member[chosen] = True
+            chosen = np.flatnonzero(member)
+        self._adopt(chosen)
+        return True
+
+    def _adopt(self, chosen: Indices) -> None:
+        """Make the chosen columns, which include the support, the working set."""
+        offset = 0.0
+        if self.columns and self.design.free.size:
+            offset = self.x[-1] * self.columns.means[-1]
+        self.columns = None  # frees the old block before the new one is made
+        self.columns = self.design.gather(chosen)
+        self.x = self.coef[chosen]
+        if self.design.free.size:
+            self.x = np.append(self.x, offset / self.columns.means[-1])
+
+    def _update_residual(self) -> None:
+        assert self.columns is not None
+        self.coef[self.columns.chosen] = self.x[: self.columns.chosen.size]
+        fitted = np.empty(self.design.y.size)
+        self.columns.block.forward(self.x, fitted)
+        self.residual = self.design.y - fitted
+
+    def _set_dual(self, u: Array) -> None:
+        self.u = self.design.balance(u)
+        chosen = self.columns.chosen if self.columns else np.empty(0, np.int64)
+        whole = chosen.size == self.coef.size
+        self.slopes = np.empty(chosen.size) if whole else self.design.slopes(self.u)
+        if self.columns:  # centred columns give these without the cancellation of large means
+            slopes = np.empty(self.x.size)
+            self.columns.block.adjoint(self.u, slopes)
+            self.slopes[chosen] = slopes[: chosen.size]
+
+    def _snap(
+        self, loss: Loss, regulariser: Regulariser, certificate: Certificate, tol: float
+    ) -> Certificate:
+        """Make the pattern exact where rounding blurs it, unless that spoils the certificate."""
+        exact = self.x.copy()
+        if self.columns is None or not regulariser.snap(self.x[: self.columns.chosen.size]):
+            return certificate
+        self._update_residual()
+        snapped = self.certify(loss, regulariser)
+        if snapped.meets(max(tol, certificate.gap)):
+            return snapped
+        self.x = exact
+        self._update_residual()
+        return certificate
+
+
+def _target(error: float, tol: float, renewed: bool) -> float:
+    """How far to solve on a working set that may still lack columns."""
+    target = min(error, 1.0) * (0.1 if renewed else 0.01)
+    return tol if target < 30 * tol or (not renewed and error < 1e-3) else target
