@@ -38,3 +38,26 @@ class Span:
         for _ in range(2):  # the second pass makes even a tiny remainder orthogonal
             b = b - self.left @ (b @ self.left)
         return b
+
+
+def symmetrise(matrices: Array) -> Array:
+    """The exactly symmetric part of a matrix, or of each in a stack."""
+    return (matrices + matrices.mT) / 2
+
+
+def log_det(matrices: Array) -> float:
+    """The log determinant, summed over a stack; minus infinity unless all are positive definite."""
+    try:
+        factors = np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        return -np.inf
+    return 2 * float(np.log(np.diagonal(factors, axis1=-2, axis2=-1)).sum())
+
+
+def is_semidefinite(matrix: Array, margin: float = -1.0) -> bool:
+    """Whether the eigenvalues, at a unit diagonal, exceed `margin` times their rounding error."""
+    diagonal = np.diag(matrix)
+    if matrix[diagonal <= 0].any():
+        return False
+    shift = margin * 64 * ROUNDING * len(matrix) * np.where(diagonal > 0, diagonal, 1.0)
+    return log_det(matrix - np.diag(shift)) > -np.inf

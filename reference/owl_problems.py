@@ -13,12 +13,10 @@ from dirtyowl.reference import validation
 from dirtyowl.reference.linalg import ROUNDING
 from dirtyowl.reference.losses import LOSSES
 from dirtyowl.reference.owl_penalty import owl_dual_norm, owl_norm
-from dirtyowl.reference.problem import Problem, relative_gap
+from dirtyowl.reference.problem import FEASIBILITY, Problem, relative_gap
 from dirtyowl.reference.regression import Regression
 from dirtyowl.reference.solution import Array
 from dirtyowl.reference.validation import Matrix
-
-FEASIBILITY = 1e-9  # a residual this close to its ball, relative to y, is inside
 
 
 class OWLRegression(Problem):

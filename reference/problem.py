@@ -7,6 +7,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+FEASIBILITY = 1e-9  # a relative violation of a constraint up to this counts as none
+
 
 @dataclass(frozen=True, eq=False)
 class Problem(ABC):

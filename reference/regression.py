@@ -1,5 +1,6 @@
 """One regression data set, arranged so that certificates keep their digits."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,25 @@ class Regression:
         weight = np.ones(y.size) if sample_weight is None else sample_weight
         self.kept = weight > 0
         self.X = X if self.kept.all() else X[self.kept]
-        self.y, self.s = y[self.kept], weight[self.kept]
+        self.s = weight[self.kept]
         self.n = float(self.s.sum())
         self.fit_intercept, self.loss = fit_intercept, loss
-        self.column_shift, self.y_shift = np.zeros(X.shape[1]), 0.0
+        self.column_shift = np.zeros(X.shape[1])
         if fit_intercept:
             self.column_shift, self.X = _shift_columns(self.X, self.s)
-            self.y_shift = loss.centre(self.y, self.s) if np.ptp(self.y) else float(self.y[0])
-            self.y = self.y - self.y_shift
+        self.y_shift, self.y = self._shift_response(y[self.kept])
+
+    def with_response(self, y: Array) -> "Regression":
+        """Another task on the same design, which is not copied."""
+        other = copy.copy(self)
+        other.y_shift, other.y = self._shift_response(y[self.kept])
+        return other
+
+    def _shift_response(self, y: Array) -> tuple[float, Array]:
+        if not self.fit_intercept:
+            return 0.0, y
+        shift = self.loss.centre(y, self.s) if np.ptp(y) else float(y[0])
+        return shift, y - shift
 
     def residual(self, coef: Array) -> Array:
         """y - X coef - intercept, at the best intercept."""

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from dirtyowl.reference.linalg import symmetrise
 from dirtyowl.reference.solution import Array
 
 Matrix: TypeAlias = Any  # an Array or a scipy.sparse.csc_array
@@ -56,6 +57,25 @@ def as_matrix(value: Any, name: str = "X") -> Matrix:
     _require_finite(matrix.data, name)
     matrix.data.flags.writeable = False
     return matrix
+
+
+def as_symmetric(value: Any, name: str, ndim: int) -> Array:
+    """A square matrix, or a stack of them, made exactly symmetric if it nearly is."""
+    matrices = as_array(value.toarray() if sparse.issparse(value) else value, name, ndim)
+    if matrices.shape[-1] != matrices.shape[-2]:
+        raise ValueError(f"{name} must be square, but has shape {matrices.shape}")
+    if (matrices == matrices.mT).all():
+        return matrices
+    if not is_symmetric(matrices):
+        raise ValueError(f"{name} is not symmetric")
+    return as_array(symmetrise(matrices), name, ndim)
+
+
+def is_symmetric(matrices: Array) -> bool:
+    """Whether the two triangles agree as well as single precision can make them."""
+    roots = np.sqrt(np.abs(np.diagonal(matrices, axis1=-2, axis2=-1)))
+    sizes = roots[..., None] * roots[..., None, :] + np.abs(matrices)
+    return bool((np.abs(matrices - matrices.mT) <= 1e-6 * sizes).all())
 
 
 def as_vector(value: Any, name: str, size: int, per: str) -> Array:

@@ -12,11 +12,11 @@ from dirtyowl.reference.oracles.certify import SETTINGS, Candidate, best_of, req
 from dirtyowl.reference.oracles.owl_epigraph import owl_epigraph
 from dirtyowl.reference.owl_penalty import owl_dual_norm
 from dirtyowl.reference.owl_problems import (
-    FEASIBILITY,
     ConstrainedOWLProblem,
     OWLProblem,
     OWLProxProblem,
 )
+from dirtyowl.reference.problem import FEASIBILITY
 from dirtyowl.reference.solution import Array, Solution
 
 MOST_COLUMNS = 1000
