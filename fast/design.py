@@ -72,8 +72,8 @@ class Design:
         X, shape = self.X, (chosen.size + (self.free.size > 0), self.y.size)
         if isinstance(X, np.ndarray):
             rows = np.empty(shape)
-            steps = (X.shape[1], 1) if X.flags.c_contiguous else (1, X.shape[0])
-            gather(X.ravel(order="K"), *steps, chosen, rows)
+            row_step, column_step = (X.shape[1], 1) if X.flags.c_contiguous else (1, X.shape[0])
+            gather(X.ravel(order="K"), row_step, column_step, chosen, rows)
             return self._dense_columns(chosen, rows)
         stored = int((X.indptr[chosen + 1] - X.indptr[chosen]).sum())
         if math.prod(shape) > max(_SMALL_BLOCK, 2 * stored):

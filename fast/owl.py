@@ -8,6 +8,7 @@ import numpy as np
 from dirtyowl.fast.design import Design
 from dirtyowl.fast.feasibility import solve_constrained
 from dirtyowl.fast.kernels.absolute import AbsoluteBall, AbsoluteLoss
+from dirtyowl.fast.kernels.interfaces import Loss
 from dirtyowl.fast.kernels.owl import OWL
 from dirtyowl.fast.kernels.squared import SquaredBall, SquaredLoss
 from dirtyowl.fast.owl_regulariser import OWLRegulariser
@@ -17,8 +18,11 @@ from dirtyowl.reference import validation
 from dirtyowl.reference.owl_problems import ConstrainedOWLProblem, OWLProblem, OWLRegression
 from dirtyowl.reference.solution import Solution
 
-_LOSSES = {"squared": SquaredLoss(), "absolute": AbsoluteLoss()}
-_BALLS = {"squared": SquaredBall, "absolute": AbsoluteBall}
+_LOSSES: dict[str, Loss] = {"squared": SquaredLoss(), "absolute": AbsoluteLoss()}
+_BALLS: dict[str, type[SquaredBall | AbsoluteBall]] = {
+    "squared": SquaredBall,
+    "absolute": AbsoluteBall,
+}
 _ORDERS = {"squared": 2, "absolute": 1}  # each loss is a power of the norm of this order
 
 
