@@ -23,7 +23,7 @@ from dirtyowl.reference.regulariser import (
     penalty_value,
 )
 from dirtyowl.reference.solution import DirtySolution, Solution
-from dirtyowl.reference.solving import solve
+from dirtyowl.reference.solving import fit_on_support, global_search, solve
 from dirtyowl.reference.squared_loss import SquaredLoss
 from dirtyowl.reference.weights import (
     bh_weights,
@@ -59,7 +59,9 @@ __all__ = [
     "dirty_norm",
     "dirty_penalty",
     "dirty_split",
+    "fit_on_support",
     "gaussian_weights",
+    "global_search",
     "lasso_weights",
     "linf_weights",
     "oscar_weights",

@@ -38,7 +38,7 @@ class DirtyModel(_Parameters, Problem):
         The norm within groups: from 2 to infinity for "l1", and 2 or infinity otherwise.
     penalty : {"l1", "scad", "mcp"}
     gamma : float, optional
-        Above 2 for SCAD (default 3.7) and above 1 for MCP (default 3).
+        Above 2 for SCAD (default 3.7) and above 1 for MCP (default 3); "l1" has none.
     radius : float, optional
         A bound on the convex dirty norm of theta with weights `eta`.
     eta : pair of floats, optional
@@ -161,7 +161,7 @@ class DirtyModel(_Parameters, Problem):
         sizes, slopes = np.append(np.abs(alpha), groups.norms(beta, self.a)), np.append(box, ball)
         slack = float(slopes[sizes > 0] @ sizes[sizes > 0] - u @ theta)
         shortfall = max(float(outside.max(initial=0.0)), slack / mass if mass else 0.0)
-        if not (self.radius and mass):
+        if not self.radius or self.side_norm.value(theta) < 0.999 * self.radius:
             return shortfall
         # The most that the linearised objective can fall inside the ball.
         fall = slack + self.radius * self.side_norm.reach(u, box, ball)

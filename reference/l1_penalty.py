@@ -16,8 +16,6 @@ class L1(Penalty, name="l1"):
     convex = True
 
     def __init__(self, gamma: Any = None) -> None:
-        if gamma is not None:
-            raise ValueError("gamma belongs to the non-convex penalties, but penalty is 'l1'")
         self.gamma = None
 
     def value(self, t: Array, lam: float) -> Array:

@@ -53,9 +53,16 @@ class Regression:
         rest = self.loss.centre(self.y - self.X @ coef, self.s)
         return self.y_shift - float(self.column_shift @ coef) + rest
 
-    def dense(self) -> Array:
-        """X as a dense array, for oracles."""
-        return np.asarray(self.X.toarray() if sparse.issparse(self.X) else self.X)
+    def dense(self, columns: Any = slice(None)) -> Array:
+        """Columns of X as a dense array, for oracles."""
+        chosen = self.X[:, columns]
+        return np.asarray(chosen.toarray() if sparse.issparse(chosen) else chosen)
+
+    def least_squares(self, X: Array) -> tuple[Array, Array]:
+        """A and b such that ||A x - b||^2 is the mean squared residual of dense columns X."""
+        root = np.sqrt(self.s / self.n)
+        centred = X - self.s @ X / self.n if self.fit_intercept else X
+        return root[:, None] * centred, root * self.y
 
     def restrict(self, dual: Any) -> Array:
         """A caller's dual point on the kept rows."""

@@ -62,8 +62,16 @@ class Regulariser:
 
         D is {|v_j| <= box[j], ||v_g||_q <= ball[g]}. The result errs upwards only.
         """
-        groups, q = self.groups, conjugate(self.a)
-        size = np.abs(u)
+        q, size = conjugate(self.a), np.abs(u)
+        by_entry = np.max(size - box, initial=0.0) / self.lam1
+        excess = self.groups.norms(u, q) - ball
+        if (excess <= 0).all() and (size <= box).all():
+            return 0.0
+        outside = (excess > 0)[self.groups.index] | (size > box)
+        kept = self.groups.sums(outside) > 0
+        entries = kept[self.groups.index]
+        groups = Groups((np.cumsum(kept) - 1)[self.groups.index[entries]])
+        size, box, ball = size[entries], box[entries], ball[kept]
 
         def fits(mu: float) -> bool:
             # Every split that is best for the two norms is a clipped multiple of u, group by group.
@@ -78,11 +86,9 @@ class Regulariser:
             inside = groups.norms(own, q) <= ball * (1 + 1e-15)
             return bool(inside.all() and (groups.norms(size - own, q) <= mu * self.lam2).all())
 
-        by_entry = np.max(size - box, initial=0.0) / self.lam1 if math.isfinite(self.lam1) else 0.0
-        excess = np.max(groups.norms(u, q) - ball, initial=0.0)
-        if excess == 0:
-            return float(by_entry)
-        low = max(by_entry, excess / self.lam2, 1e-17 * self.dual_norm(u)) * (1 + 1e-14)
+        low = max(by_entry, excess.max(initial=0.0) / self.lam2, 1e-17 * self.dual_norm(u)) * (
+            1 + 1e-14
+        )
         high = low if fits(low) else self.dual_norm(u)
         while high > low * (1 + 1e-14):
             middle = math.sqrt(low * high)
