@@ -14,6 +14,8 @@ from dirtyowl.reference.squared_loss import NO_RESIDUAL, SquaredMisfit
 class AbsoluteLoss(Loss, name="absolute"):
     """sum_i s_i |r_i|."""
 
+    smooth = False
+
     def value(self, r: Array, s: Array) -> float:
         return float(s @ np.abs(r))
 

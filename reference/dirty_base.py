@@ -141,7 +141,7 @@ class DirtyModel(_Parameters, Problem):
 
         R is replaced by the weighted dirty norm N that touches it at the minimising split. A
         subgradient u of N lies in N's dual ball and has u.theta = N(theta). The result is the
-        larger shortfall, relative to min(lam1, lam2) kept within [1e-4, 1] of the gradient's unit.
+        larger shortfall, relative to min(lam1, lam2) kept within [1e-4, 1] of the gradient's size.
         """
         coef, penalised = self._as_coef(coef), self.group_index >= 0
         if math.isinf(self.objective(coef)):
@@ -149,7 +149,7 @@ class DirtyModel(_Parameters, Problem):
         descent = -self.loss_gradient(coef)
         free = float(np.abs(descent[~penalised]).max(initial=0.0))
         level = min(self.lam1, self.lam2)
-        unit = self._gradient_unit() or level
+        unit = max(self._gradient_unit(), float(np.abs(descent).max())) or level
         worst = max(free, self._shortfall(coef[penalised], descent[penalised]))
         return worst / min(max(level, 1e-4 * unit), unit)
 

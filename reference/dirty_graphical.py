@@ -32,7 +32,7 @@ class DirtyGraph(DirtyModel):
         return self.S - self.dual_point(coef)
 
     def dual_point(self, coef: Array) -> Array:
-        return symmetrise(np.linalg.inv(coef))
+        return symmetrise(np.asarray(np.linalg.inv(coef), np.float64))
 
     def _gradient_unit(self) -> float:
         return float(self.S[self.group_index < 0].max())
@@ -48,7 +48,7 @@ class DirtyGraph(DirtyModel):
             # Shrinking its off-diagonal entries makes any semidefinite S definite.
             anchor = -self.S[edges] / max(self.regulariser.dual_norm(self.S[edges]), 1.0)
             bound = max(self._dual_value(anchor + t * (inside - anchor)) for t in (0.9, 0.5, 0.0))
-        return max(primal - bound, 0.0) / self.S.shape[-1]
+        return max(primal - bound, 0.0) / int(self.S.shape[-1])
 
     def _into_ball(self, u: Array) -> Array:
         groups, clipped = self.regulariser.groups, np.clip(u, -self.lam1, self.lam1)
@@ -58,7 +58,7 @@ class DirtyGraph(DirtyModel):
     def _dual_value(self, u: Array) -> float:
         W = self.S.copy()
         W[self.group_index >= 0] += u
-        return log_det(W) + W.size / W.shape[-1]
+        return log_det(W) + W.size / int(W.shape[-1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,10 +38,10 @@ class FoldedPenalty(Penalty):
 
     def value(self, t: Array, lam: float) -> Array:
         t = np.minimum(t, self.gamma * lam)
-        return lam * t - np.maximum(t - self.knee * lam, 0.0) ** 2 / (2 * self.fall)
+        return np.asarray(lam * t - np.maximum(t - self.knee * lam, 0.0) ** 2 / (2 * self.fall))
 
     def slope(self, t: Array, lam: float) -> Array:
-        return np.clip((self.gamma * lam - t) / self.fall, 0.0, lam)
+        return np.asarray(np.clip((self.gamma * lam - t) / self.fall, 0.0, lam))
 
     def group_part(self, z: Array, lam1: float, lam2: float, a: float) -> Array:
         x, ratio = z / lam1, lam2 / lam1

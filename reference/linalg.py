@@ -20,8 +20,8 @@ class Span:
         units = np.where(norms > 0, norms, 1.0)
         left, values, right = np.linalg.svd(B / units, full_matrices=False)
         self.rank = int(np.sum(values > 4 * ROUNDING * max(B.shape) * values.max(initial=0.0)))
-        self.left = left[:, : self.rank]
-        self._inverse = right[: self.rank].T / values[: self.rank] / units[:, None]
+        self.left: Array = left[:, : self.rank]
+        self._inverse: Array = right[: self.rank].T / values[: self.rank] / units[:, None]
 
     def solve(self, b: Array) -> Array:
         """The shortest z, in the normalised columns, that minimises ||B z - b||."""

@@ -1,7 +1,7 @@
 """Losses of a residual r under sample weights s, for the penalised and constrained programs."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 from dirtyowl.reference.solution import Array
 
@@ -43,6 +43,8 @@ class Loss(ABC):
 
     ``class Huber(Loss, name="huber")`` makes ``loss="huber"`` available.
     """
+
+    smooth: ClassVar[bool]
 
     def __init_subclass__(cls, name: str) -> None:
         LOSSES[name] = cls()

@@ -2,21 +2,26 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from dirtyowl.reference import validation
 from dirtyowl.reference.linalg import ROUNDING
 from dirtyowl.reference.losses import LOSSES
-from dirtyowl.reference.owl_penalty import owl_dual_norm, owl_norm
+from dirtyowl.reference.owl_penalty import owl_dual_norm, owl_norm, signed_clusters
 from dirtyowl.reference.problem import FEASIBILITY, Problem, relative_gap
 from dirtyowl.reference.regression import Regression
 from dirtyowl.reference.solution import Array
 from dirtyowl.reference.validation import Matrix
+
+KINK = 1e-8  # the relative distance at which a derived dual point sees a tie or a zero residual
+MOST_PATTERN_ENTRIES = 1e6
 
 
 class OWLRegression(Problem):
@@ -48,10 +53,29 @@ class OWLRegression(Problem):
         return self.regression.intercept(self._as_coef(coef))
 
     def gap(self, coef: ArrayLike, dual: Any = None) -> float:
-        data = self.regression
-        coef = self._as_coef(coef)
-        u = data.loss.slope(data.residual(coef), data.s) if dual is None else data.restrict(dual)
-        return relative_gap(self.objective(coef), self._lower_bound(data.balance(u)))
+        data, coef = self.regression, self._as_coef(coef)
+        points = self._dual_points(coef) if dual is None else [data.restrict(dual)]
+        bound = max(self._lower_bound(data.balance(u)) for u in points)
+        return relative_gap(self.objective(coef), bound)
+
+    def _dual_points(self, coef: Array) -> Iterator[Array]:
+        """The loss's slope and, as a kink leaves that open, the point that suits coef's pattern."""
+        data, eps = self.regression, getattr(self, "eps", None)
+        residual = data.residual(coef)
+        yield data.loss.slope(residual, data.s)
+        if data.loss.smooth and eps != 0:
+            return
+        members, budgets = signed_clusters(coef, self.weights, KINK * np.abs(coef).max())
+        if not 0 < budgets.size <= min(data.s.size, MOST_PATTERN_ENTRIES / data.s.size):
+            return
+        B, levels = data.X @ members, coef @ members / abs(members).sum(axis=0)
+        B = B.toarray() if sparse.issparse(B) else B
+        fit = data.loss.misfit(B, residual + B @ levels, data.s, data.fit_intercept, eps)
+        c = budgets * getattr(self, "lam", 1.0) * fit.coef_unit / fit.loss_unit
+        free = np.zeros(fit.free.shape[1])
+        z, u = np.append(levels / fit.coef_unit, free), np.zeros(fit.b.size)
+        u = fit.refine(np.hstack([fit.A, fit.free]), np.append(c, free), z, u, KINK)[1]
+        yield fit.lift(u) * fit.loss_unit / fit.y_unit
 
     @abstractmethod
     def _lower_bound(self, u: Array) -> float:

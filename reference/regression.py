@@ -21,7 +21,7 @@ class Regression:
         weight = np.ones(y.size) if sample_weight is None else sample_weight
         self.kept = weight > 0
         self.X = X if self.kept.all() else X[self.kept]
-        self.s = weight[self.kept]
+        self.s: Array = weight[self.kept]
         self.n = float(self.s.sum())
         self.fit_intercept, self.loss = fit_intercept, loss
         self.column_shift = np.zeros(X.shape[1])
@@ -79,7 +79,7 @@ class Regression:
         if not self.fit_intercept:
             return u
         # Anchoring first turns a multiple of s into exact zeros, not into rounding noise.
-        ratio = u / self.s
+        ratio: Array = u / self.s
         ratio = ratio - ratio[np.argmax(self.s)]
         return self.s * (ratio - LOSSES["squared"].centre(ratio, self.s))
 

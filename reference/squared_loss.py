@@ -17,6 +17,8 @@ LEAST_ROOM = 1e-7
 class SquaredLoss(Loss, name="squared"):
     """sum_i s_i r_i^2 / 2."""
 
+    smooth = True
+
     def value(self, r: Array, s: Array) -> float:
         return float(s @ r**2) / 2
 

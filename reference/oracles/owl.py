@@ -10,7 +10,7 @@ from dirtyowl.reference.errors import InfeasibleError
 from dirtyowl.reference.linalg import ROUNDING
 from dirtyowl.reference.oracles.certify import SETTINGS, Candidate, best_of, require_size, run
 from dirtyowl.reference.oracles.owl_epigraph import owl_epigraph
-from dirtyowl.reference.owl_penalty import owl_dual_norm
+from dirtyowl.reference.owl_penalty import owl_dual_norm, signed_clusters
 from dirtyowl.reference.owl_problems import (
     ConstrainedOWLProblem,
     OWLProblem,
@@ -106,8 +106,9 @@ class _Program:
         t = step * (float(np.abs(z[:p]).max()) or 1.0) / self.weights[0]
         for _ in range(MOST_PATTERNS):
             shrunk = _prox(z[:p] + t * (u @ fit.A), t * self.weights)[0]
-            members, budgets = _clusters(shrunk, self.weights, tie)
-            sizes = np.abs(members).sum(axis=0)
+            size = max(float(np.abs(shrunk).max()), 1e-3)  # it may be nothing but rounding noise
+            members, budgets = signed_clusters(shrunk, self.weights, tie * size)
+            sizes = abs(members).sum(axis=0)
             levels, new_u = fit.refine(
                 np.hstack([fit.A @ members, fit.free]),
                 np.append(budgets, np.zeros(fit.free.shape[1])),
@@ -162,19 +163,6 @@ def _prox(v: Array, weights: Array) -> tuple[Array, Array]:
     coef[order] = np.maximum(pooled.x, 0.0)
     dual[order] = np.where(pooled.x > 0, shares, z)
     return np.sign(v) * coef + 0.0, np.sign(v) * dual
-
-
-def _clusters(x: Array, weights: Array, tie: float) -> tuple[Array, Array]:
-    """A signed indicator column for each non-zero cluster, and the weights that each takes."""
-    order = np.argsort(-np.abs(x))
-    magnitudes = np.abs(x)[order]
-    size = max(magnitudes[0], 1e-3)  # x may be nothing but rounding noise
-    ends = np.flatnonzero(-np.diff(magnitudes, append=0.0) > tie * size) + 1
-    active = order[: ends.max(initial=0)]
-    cluster = np.searchsorted(ends, np.arange(active.size), side="right")
-    members = np.zeros((x.size, ends.size))
-    members[active, cluster] = np.sign(x[active])
-    return members, np.bincount(cluster, weights[: active.size]).astype(np.float64)
 
 
 def _is_near(new: Array, old: Array) -> bool:

@@ -42,7 +42,7 @@ def _sorting_network(p: int) -> tuple[Any, Any, Any]:
     The relaxation only moves mass towards larger weights, so a minimiser sorts (Goemans, 2015).
     """
     current = list(range(p))
-    comparators = []
+    comparators: list[tuple[int, int, int, int]] = []
     for i, j in _merge_exchange(p):
         high = p + 2 * len(comparators)
         comparators.append((current[i], current[j], high, high + 1))

@@ -66,13 +66,13 @@ class _Squares(Smooth):
     def noise(self, x: Array) -> float:
         objective = abs(self.model.objective(x[self.variable_of]))
         terms = length(abs(self.A) @ np.abs(x))
-        return 4 * ROUNDING * terms * (terms + self.loss_unit**0.5) / (objective or np.inf)
+        return float(4 * ROUNDING * terms * (terms + self.loss_unit**0.5) / (objective or np.inf))
 
 
 class RegressionSmooth(_Squares):
     def __init__(self, problem: DirtyRegression) -> None:
         shape = problem.group_index.shape
-        require_size("the number of coefficients", np.prod(shape), MOST_COEFFICIENTS)
+        require_size("the number of coefficients", problem.group_index.size, MOST_COEFFICIENTS)
         entries = sum(task.s.size for task in problem.tasks) * shape[0]
         require_size("rows times columns, over all tasks,", entries, MOST_ENTRIES)
         super().__init__(problem, np.arange(np.prod(shape)).reshape(shape[::-1]).T)
@@ -161,7 +161,9 @@ class GraphSmooth(Smooth):
         return self.trace(x) - sum(cp.log_det(each) for each in self.standardised(x))
 
     def noise(self, x: Array) -> float:
-        return 4 * ROUNDING * float(np.sum(np.abs(x[self.cells]) * self.scales))
+        # The dual point is an inverse, so its error grows with the condition number.
+        standardised = np.abs(x[self.cells]) * self.scales
+        return 4 * ROUNDING * float(standardised.sum() * standardised.max())
 
 
 def smooth_part(problem: DirtyModel) -> Smooth:

@@ -119,6 +119,14 @@ def test_column_order_is_immaterial_on_correlated_data(kind, loss):
     assert_allclose(forward.coef, backward.coef[::-1], rtol=1e-8)
 
 
+@programs
+@pytest.mark.parametrize("level", [0.3, 1e-3])
+def test_a_regular_optimum_certifies_itself_without_its_dual(kind, loss, level):
+    X, y, weights = data(9, 14)
+    problem = kind(sparse.csr_array(X), y, weights, level, loss, True, np.arange(9) ** 0.5)
+    assert problem.gap(solve(problem).coef) < 1e-9
+
+
 @losses
 def test_eps_zero_interpolates(loss):
     X, y, weights = data(6, 14)
