@@ -80,7 +80,7 @@ class Regression:
             return u
         # Anchoring first turns a multiple of s into exact zeros, not into rounding noise.
         ratio: Array = u / self.s
-        ratio = ratio - ratio[np.argmax(self.s)]
+        ratio -= ratio[np.argmax(self.s)]
         return self.s * (ratio - LOSSES["squared"].centre(ratio, self.s))
 
 
