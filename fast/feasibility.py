@@ -8,6 +8,7 @@ import numpy as np
 from dirtyowl.fast.design import Design
 from dirtyowl.fast.kernels.absolute import AbsoluteBall, AbsoluteLoss
 from dirtyowl.fast.kernels.dense import DenseBlock
+from dirtyowl.fast.kernels.interfaces import Block
 from dirtyowl.fast.kernels.owl import OWL
 from dirtyowl.fast.kernels.squared import SquaredBall
 from dirtyowl.fast.owl_regulariser import OWLRegulariser
@@ -34,13 +35,12 @@ def solve_constrained(
     certificate, steps = solver.solve(ball, regulariser, tol, min(max_iter, _UNSUSPICIOUS_STEPS))
     if certificate.meets(tol):
         return certificate, steps
-    squared = isinstance(ball, SquaredBall)
-    floor = (_least_squares if squared else _least_absolute)(solver.design)
+    floor = _least_residual(solver.design, ball)
     if ball.violation(floor) > FEASIBLE:
         least = (ball.radius + ball.violation(floor) * ball.size) / unit
         raise InfeasibleError(
-            f"eps={ball.radius / unit:.9g} is infeasible: the least that any coefficients "
-            f"reach is {least:.9g}"
+            f"eps={ball.radius / unit:.9g} is infeasible: no coefficients reach less than "
+            f"{least:.9g}"
         )
     if steps == max_iter:
         return certificate, steps
@@ -70,42 +70,49 @@ def _solve_within_range(
     return steps
 
 
-def _least_squares(design: Design) -> Array:
-    """The residual of least Euclidean norm."""
-    from scipy.sparse.linalg import LinearOperator, lsmr
-
-    block, y = design.gather(np.arange(design.n_features)).block, design.y
+def _least_residual(design: Design, ball: SquaredBall | AbsoluteBall) -> Array:
+    """The residual of least norm; if rounding leaves doubt, shortened to what can be proved."""
+    columns = design.gather(np.arange(design.n_features))
+    block, y, length = columns.block, design.y, math.sqrt(columns.mean_square)
     if isinstance(block, DenseBlock):
         basis = _range(block)
-        residual: Array = y - basis @ (y @ basis)
-        return residual - basis @ (residual @ basis)
-
-    def forward(x: Array) -> Array:
-        out = np.empty(y.size)
-        block.forward(x, out)
-        return out
-
-    operator = LinearOperator(
-        (y.size, design.n_features),
-        forward,
-        lambda u: design.slopes(design.balance(u)),
-        dtype=float,
-    )
-    return y - forward(lsmr(operator, y, atol=1e-15, btol=1e-15, conlim=0, maxiter=MAX_ITER)[0])
-
-
-def _least_absolute(design: Design) -> Array:
-    """The residual of least l1 norm: that of a lasso whose penalty is too small to matter."""
-    columns = design.gather(np.arange(design.n_features))
-    length = math.sqrt(columns.mean_square)
-    if isinstance(columns.block, DenseBlock):
-        basis = _range(columns.block)
-        if basis.shape[1] in (0, design.y.size):
-            return design.y * (basis.size == 0)
-        design, length = Design(np.ascontiguousarray(basis), design.y, None, False, False), 1.0
+        if basis.shape[1] in (0, y.size):
+            return y * (basis.size == 0)
+        design, length = Design(np.ascontiguousarray(basis), y, None, False, False), 1.0
+        block = DenseBlock(np.ascontiguousarray(basis.T))
+    width = design.n_features + (design.free.size > 0)
+    if isinstance(ball, SquaredBall):
+        return _unfitted(block, width, y)
+    # The dual point of a lasso whose penalty is too small to matter proves the bound.
     solver, lasso = WorkingSetSolver(design, None), OWL(np.full(design.n_features, 1e-6 * length))
     solver.solve(AbsoluteLoss(), OWLRegulariser(lasso), 1e-8, MAX_ITER)
-    return solver.residual
+    u, reached = solver.u, np.abs(solver.residual).sum()
+    if reached == 0:
+        return solver.residual
+    # Only where the residual vanishes has u room to give up its slope.
+    loose = np.abs(u) < 1 - 1e-9
+    bounds = [0.0]
+    for scale in (np.ones(y.size), np.where(loose, 1.0, 1e-4)):
+        proof = _unfitted(block, width, scale * _unfitted(block, width, u / scale, scale))
+        if np.abs(proof).max() > 0.5:
+            bounds.append(proof @ y / np.abs(proof).max())
+    return np.asarray(solver.residual * (max(bounds) / reached))
+
+
+def _unfitted(block: Block, width: int, v: Array, row_scale: Array | float = 1.0) -> Array:
+    """The part of v that is orthogonal to the block's columns, with their rows scaled."""
+    from scipy.sparse.linalg import LinearOperator, lsmr
+
+    def forward(x: Array) -> Array:
+        block.forward(x, out := np.empty(v.size))
+        return row_scale * out
+
+    def adjoint(u: Array) -> Array:
+        block.adjoint(row_scale * u, out := np.empty(width))
+        return out
+
+    operator = LinearOperator((v.size, width), forward, adjoint, dtype=float)
+    return v - forward(lsmr(operator, v, atol=1e-16, btol=1e-16, conlim=0, maxiter=MAX_ITER)[0])
 
 
 def _range(block: DenseBlock) -> Array:

@@ -19,17 +19,23 @@ class Factorised(NamedTuple):
     rows: Array
     factor: Array
     scale: Array
+    refined: bool  # for a B so large that the first subtraction cancels
 
     def divide(self, b: Array) -> None:
         _multiply(b, self.scale)
         if self.factor.shape[0] == b.size:
             cholesky_solve(self.factor, b)
         else:
-            inner, outer = empty(self.factor.shape[0]), empty(b.size)
-            row_products(self.rows, b, inner)
-            cholesky_solve(self.factor, inner)
-            row_combination(self.rows, inner, outer)
-            add(b, -1.0, outer)
+            size = self.factor.shape[0]
+            inner, image, outer = empty(size), empty(size), empty(b.size)
+            fill(image, 0.0)
+            for _ in range(1 + self.refined):
+                row_products(self.rows, b, inner)
+                add(inner, -1.0, image)
+                cholesky_solve(self.factor, inner)
+                row_combination(self.rows, inner, outer)
+                add(b, -1.0, outer)
+                add(image, 1.0, inner)
         _multiply(b, self.scale)
 
     def floor(self) -> float:
@@ -89,11 +95,13 @@ def _factorise(rows: Array, sigma: float, diagonal: Array) -> Factorised:
     for j in range(rows.shape[0]):
         _multiply(rows[j], stretched)
     factor = gram(rows, rows.shape[0] < rows.shape[1])
+    large = False
     for i in range(factor.shape[0]):
         factor[i, i] += 1.0
+        large |= factor[i, i] > 1e5
     if not cholesky(factor):
         fill(scale, np.nan)
-    return Factorised(rows, factor, scale)
+    return Factorised(rows, factor, scale, large)
 
 
 @kernel

@@ -74,23 +74,22 @@ def proximal_step(
         if not _direction(model, coef, residual, delta + damping, gradient):
             break
         x_line, z_line = _linearise(coef), _linearise(residual)
-        length = _line_search(model, coef, residual, delta, linear, gradient)
-        add(u, length, residual.drift)
-        add(coef.point, length * sigma, coef.drift)
-        add(residual.point, length * tau, residual.drift)
-        if length < 1.0:
-            # Patterns next to this one add curvature that its Jacobian cannot see.
-            d = residual.drift
-            damping += 0.2 * (1.0 - 1.0 / length) * dot(gradient, d) / dot(d, d)
-        elif not (_agrees(coef, x_line) and _agrees(residual, z_line)):
-            damping *= 0.2
-        elif damping > 0.0:
-            damping = 0.0
-        else:
+        _evaluate(model, coef, residual, 1.0)
+        length = 1.0
+        if _agrees(coef, x_line) and _agrees(residual, z_line):
             # The pattern held, and the linear update is free of the cancellation in the prox.
             rescale(coef.value, 1.0, x_line)
             rescale(residual.value, 1.0, z_line)
-            solved = True
+            solved, damping = damping == 0.0, 0.0
+        else:
+            length = _line_search(model, coef, residual, delta, linear, gradient)
+            # Patterns next to this one add curvature that its Jacobian cannot see.
+            hidden = (1.0 - 1.0 / length) * dot(gradient, residual.drift)
+            hidden /= dot(residual.drift, residual.drift)
+            damping = damping + 0.2 * hidden if length < 1.0 else 0.2 * damping
+        add(u, length, residual.drift)
+        add(coef.point, length * sigma, coef.drift)
+        add(residual.point, length * tau, residual.drift)
     rescale(x, 1.0, coef.value)
     rescale(z, 1.0, residual.value)
     return steps, solved
@@ -149,7 +148,7 @@ def _agrees(prox: _Prox, line: Array) -> bool:
 def _line_search(
     model: Model, coef: _Prox, residual: _Prox, delta: float, linear: Array, gradient: Array
 ) -> float:
-    """A length near the minimum along the drift, where it leaves the proxes evaluated.
+    """A length near the minimum along the drift, given the proxes at length 1; it moves them there.
 
     Regula falsi on the derivative, which unlike the function's value survives rounding.
     """
@@ -157,7 +156,6 @@ def _line_search(
     first, constant, bend = dot(gradient, d), dot(linear, d), delta * dot(d, d)
     low, low_slope, high, high_slope, length = 0.0, first, 1.0, 0.0, 1.0
     for attempt in range(30):
-        _evaluate(model, coef, residual, length)
         slope = constant + length * bend + dot(coef.drift, coef.value) + dot(d, residual.value)
         if attempt == 29 or not first < 0.0 or abs(slope) <= -0.1 * first:
             break
@@ -168,6 +166,7 @@ def _line_search(
         else:
             low, low_slope, high_slope = length, slope, 0.5 * high_slope
         length = low + (high - low) * max(0.05, low_slope / (low_slope - high_slope))
+        _evaluate(model, coef, residual, length)
     return length
 
 

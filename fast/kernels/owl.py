@@ -128,7 +128,7 @@ def snap(x: Array, resolution: float) -> bool:
     for i in range(magnitudes.size):
         if magnitudes[i] <= resolution * magnitudes[0]:
             x[order[i]], changed = 0.0, True
-        elif 0.0 < level - magnitudes[i] <= resolution * level:
+        elif (1.0 - resolution) * level <= magnitudes[i] < level:
             x[order[i]], changed = math.copysign(level, x[order[i]]), True
         else:
             level = magnitudes[i]
