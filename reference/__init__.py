@@ -25,6 +25,7 @@ from dirtyowl.reference.regulariser import (
 from dirtyowl.reference.solution import DirtySolution, Solution
 from dirtyowl.reference.solving import fit_on_support, global_search, solve
 from dirtyowl.reference.squared_loss import SquaredLoss
+from dirtyowl.reference.surrogates import surrogate
 from dirtyowl.reference.weights import (
     bh_weights,
     gaussian_weights,
@@ -69,4 +70,5 @@ __all__ = [
     "owl_norm",
     "penalty_value",
     "solve",
+    "surrogate",
 ]
