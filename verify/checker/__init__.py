@@ -1,0 +1,1 @@
+"""The cross-checker: cases, grades and diagnoses for anyone's solver."""
