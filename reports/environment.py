@@ -6,16 +6,7 @@ from importlib.metadata import version
 
 from joblib import cpu_count
 
-PACKAGES = (
-    "dirtyowl",
-    "numpy",
-    "scipy",
-    "numba",
-    "cvxpy",
-    "clarabel",
-    "scikit-learn",
-    "hypothesis",
-)
+from dirtyowl.verify.fingerprint import LIBRARIES, code_digest
 
 
 def describe_environment() -> dict[str, str]:
@@ -25,5 +16,6 @@ def describe_environment() -> dict[str, str]:
         "system": platform.platform(),
         "hardware": f"{platform.machine()}, {cpu_count()} cores",
         "Python": platform.python_version(),
-        **{package: version(package) for package in PACKAGES},
+        **{package: version(package) for package in ("dirtyowl", *LIBRARIES)},
+        "code fingerprint": code_digest()[:12],
     }

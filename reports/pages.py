@@ -52,6 +52,8 @@ def write_atomically(texts: dict[Path, str]) -> None:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_text(texts[path], encoding="utf-8")
+            with draft.open("ab") as written:  # or a power cut could leave the new name empty
+                os.fsync(written.fileno())
         for path, draft in drafts.items():
             draft.replace(path)
     finally:

@@ -38,6 +38,9 @@ class Check:
         The two sides on the worst instance, which is kept as `witness`.
     closeness, reach : float
         How near the limit an informative instance came (1 is at it), and how near one must.
+    margin : float
+        For a confidence interval, the distance from its estimate to the nearest limit, in units of
+        its extent on that side. Below 1 it straddles the limit.
     straddles : bool
         Whether a confidence interval lies on both sides of the limit.
     trivial : bool
@@ -57,12 +60,15 @@ class Check:
     witness: Any = None
     closeness: float | None = None
     reach: float = 0.0
+    margin: float | None = None
     straddles: bool = False
     trivial: bool = False
     is_control: bool = False
 
     def judge(self) -> tuple[Verdict, str]:
         """The verdict, and the reason for it."""
+        if self.violations and self.margin is not None:
+            return Verdict.REFUTED, "the whole interval is beyond the limit"
         if self.violations:
             return Verdict.REFUTED, f"{self.violations} of {self.met} broke the conclusion"
         if self.informative < self.need:

@@ -35,6 +35,10 @@ class Claim:
         Whether the statement (for a refutation, its correction) is tested but not proved.
     catches : tuple of str
         The ids of faults that must change the verdict.
+    intervals : int
+        The most `within` checks that it makes: its share of the suite's false-alarm rate.
+    uses_data : bool
+        Whether it reads ``context.data``, which the report sends to no other claim's workers.
     """
 
     id: str
@@ -50,6 +54,8 @@ class Claim:
     correction: str = ""
     conjecture: bool = False
     catches: tuple[str, ...] = ()
+    intervals: int = 0
+    uses_data: bool = False
 
     def as_printed(
         self,
@@ -59,6 +65,7 @@ class Claim:
         remark: str,
         catches: tuple[str, ...],
         hypotheses: tuple[str, ...] | None = None,
+        intervals: int = 0,
     ) -> "Claim":
         """The twin of a corrected claim: the paper's own wording, expected to be refuted."""
         return replace(
@@ -72,4 +79,5 @@ class Claim:
             remark=remark,
             correction=self.statement,
             catches=catches,
+            intervals=intervals,
         )

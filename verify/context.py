@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from dirtyowl.verify.data import Dataset
 from dirtyowl.verify.solvers import FAST, ORACLE, Solver
 from dirtyowl.verify.trials import Executor, Trial, in_process
 
@@ -33,6 +34,8 @@ class Context:
         Runs the trials of `map`.
     path : tuple of str
         The name of this context's random stream.
+    data : Dataset, optional
+        The user's own data. The report gives it to the claims that set ``uses_data``.
     """
 
     seed: int = 0
@@ -41,6 +44,7 @@ class Context:
     swaps: Mapping[str, Any] = field(default_factory=dict)
     executor: Executor = in_process
     path: tuple[str, ...] = ()
+    data: Dataset | None = None
 
     def __post_init__(self) -> None:
         if self.level not in LEVELS:
@@ -78,12 +82,19 @@ class Context:
     def map(self, name: str, trial: Callable[["Context", T], Any], items: Iterable[T]) -> list[Any]:
         """``trial(context, item)`` for each item, each on its own stream, as plain data.
 
-        `name` must differ between the calls that one claim makes. Arrays come back as lists, and
-        dataclasses and named tuples as dictionaries, whichever executor ran the trials.
+        Calls that share a `name` share their streams. Arrays come back as lists, and dataclasses
+        and named tuples as dictionaries, whichever executor ran the trials.
         """
-        local = replace(self, executor=in_process)
+        local = replace(self, executor=in_process, data=None)
         trials = []
         for index, item in enumerate(items):
             context = local.stream(name, index)
-            trials.append(Trial("/".join(context.path), partial(trial, context, item)))
+            work = partial(_work, trial, context, item)
+            trials.append(Trial("/".join(context.path), work, self.data))
         return list(self.executor(trials))
+
+
+def _work(
+    trial: Callable[[Context, T], Any], context: Context, item: T, data: Dataset | None
+) -> Any:
+    return trial(replace(context, data=data), item)

@@ -51,3 +51,12 @@ class Evidence:
         found = examples | {check.verdict for check in self.checks if not check.is_control}
         gravest_first = (Verdict.REFUTED, Verdict.INCONCLUSIVE, Verdict.VACUOUS, Verdict.HOLDS)
         return next((verdict for verdict in gravest_first if verdict in found), Verdict.OBSERVED)
+
+
+def combine(*parts: Evidence) -> Evidence:
+    """The evidence of several experiments on one claim."""
+    return Evidence(
+        [check for part in parts for check in part.checks],
+        [figure for part in parts for figure in part.figures],
+        [example for part in parts for example in part.counterexamples],
+    )

@@ -1,4 +1,9 @@
-"""Confidence intervals, and the check that rests a Monte Carlo verdict on one."""
+"""Confidence intervals, and the check that rests a Monte Carlo verdict on one.
+
+A run raises a false alarm if an interval misses its target, and also if it straddles a limit. An
+interval that covers a target more than two half-widths from the limits cannot straddle one. So
+with trials enough for a typical `Check.margin` of 2 or more, `ALPHA` bounds both events at once.
+"""
 
 import math
 from typing import NamedTuple
@@ -8,10 +13,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from dirtyowl.verify.checks import Check
+from dirtyowl.verify.figures import Curve
 
 FALSE_ALARM = 1e-3  # chance that any interval of a whole run misses its target
 MOST_INTERVALS = 200  # the union bound shares that chance among this many
 ALPHA = FALSE_ALARM / MOST_INTERVALS
+BAND = 0.05  # for the bands of figures, on which no verdict rests
 
 
 class Interval(NamedTuple):
@@ -42,6 +49,13 @@ def proportion_interval(successes: int, trials: int, alpha: float = ALPHA) -> In
     return Interval(successes / trials, float(low), float(high), trials)
 
 
+def mean_curve(label: str, x: ArrayLike, samples: ArrayLike) -> Curve:
+    """The mean of each column of `samples`, which has a row per trial, with a 95% band."""
+    intervals = [mean_interval(values, BAND) for values in np.asarray(samples, dtype=float).T]
+    mean, low, high, _ = np.array(intervals).T
+    return Curve(label, x, mean, low, high)
+
+
 def within(
     label: str,
     interval: Interval,
@@ -54,7 +68,8 @@ def within(
     """Check that a quantity lies in [low, high]: refuted only if its whole interval is outside.
 
     `trivial` is the quantity for a trivial estimator. `tried` counts the trials drawn, if some
-    were left out of the interval for missing the hypotheses.
+    were left out of the interval for missing the hypotheses. A claim declares how many of these
+    checks it makes as its ``intervals``.
     """
     inside = low <= interval.low and interval.high <= high
     outside = interval.high < low or high < interval.low
@@ -69,9 +84,16 @@ def within(
         observed=f"{interval.estimate:.4g} [{interval.low:.4g}, {interval.high:.4g}]",
         allowed=_describe_range(low, high),
         closeness=interval.estimate / high if upper_only else None,
+        margin=min(_margin(interval, limit) for limit in (low, high)),
         straddles=not (inside or outside),
         trivial=trivial is not None and low <= trivial <= high,
     )
+
+
+def _margin(interval: Interval, limit: float) -> float:
+    edge = interval.high if limit > interval.estimate else interval.low
+    extent = abs(edge - interval.estimate)
+    return abs(limit - interval.estimate) / extent if extent else math.inf
 
 
 def _describe_range(low: float, high: float) -> str:

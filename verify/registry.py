@@ -42,6 +42,11 @@ def select_claims(patterns: Sequence[str]) -> list[Claim]:
     return [claim for claim in claims if any(fnmatchcase(claim.id, glob) for glob in patterns)]
 
 
+def is_declared(claim: Claim, fault: Fault) -> bool:
+    """Whether either of the two says that the claim catches the fault."""
+    return fault.id in claim.catches or claim.id in fault.caught_by
+
+
 def declared_pairs() -> list[tuple[Claim, Fault]]:
     """Each claim with each fault that it is declared to catch, by either of the two."""
     claims = {claim.id: claim for claim in all_claims()}

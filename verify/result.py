@@ -1,6 +1,7 @@
 """Run a claim, and tell the outcome as text or as plain data."""
 
 import json
+import shlex
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -78,6 +79,7 @@ def run_claim(claim: Claim, context: Context) -> Result:
         # One BLAS thread, as in the workers, so that rounding is the same wherever a trial runs.
         with threadpool_limits(limits=1):
             evidence = claim.evidence(replace(context, path=(claim.id,)))
+        _require_declared_intervals(claim, evidence, context)
     except Exception as error:
         error.add_note(f"Replay: {replay_command(claim, context)}")
         raise
@@ -87,7 +89,17 @@ def run_claim(claim: Claim, context: Context) -> Result:
 def replay_command(claim: Claim, context: Context) -> str:
     """A command that repeats this claim alone, from a checkout or an installed package."""
     options = f"--seed {context.seed} --level {context.level}"
+    if claim.uses_data and context.data:
+        data = shlex.quote(f"--data={context.data.name}")
+        return f"dirtyowl report --only {claim.id} {options} {data}"
     return f'pytest --pyargs dirtyowl.verify -k "[{claim.id}]" {options}'
+
+
+def _require_declared_intervals(claim: Claim, evidence: Evidence, context: Context) -> None:
+    """The suite's false-alarm rate is stated for its own solvers; more may add intervals."""
+    used = sum(check.margin is not None for check in evidence.checks)
+    if used > claim.intervals and len(context.solvers) <= len(Context().solvers):
+        raise ValueError(f"{claim.id} rests on {used} intervals: declare intervals={used}")
 
 
 def _explain_check(check: Check) -> list[str]:

@@ -1,6 +1,7 @@
 """Independent seeded trials, and the executors that run them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,22 +9,31 @@ import numpy as np
 from joblib import Parallel, delayed, parallel_config
 
 from dirtyowl.reference.solution import Array
+from dirtyowl.verify.data import Dataset
 from dirtyowl.verify.plain import to_plain
+
+ATTEMPTS = 3  # at a trial during which a worker dies
+
+
+class WorkersError(RuntimeError):
+    """The workers cannot run the trials. It says nothing about any claim, and ends the run."""
 
 
 @dataclass(frozen=True)
 class Trial:
     """A picklable unit of work whose result is plain data.
 
-    `key` is unique within a run. With the code, seed, level and solvers it fixes the result.
+    `key` starts with the id of its claim, and names the trial within a run. `work` is called with
+    `data`, which is held apart so that a cluster can send it once.
     """
 
     key: str
-    work: Callable[[], Any]
+    work: Callable[[Dataset | None], Any]
+    data: Dataset | None = None
 
     def __call__(self) -> Any:
         """Do the work."""
-        return to_plain(self.work())
+        return to_plain(self.work(self.data))
 
 
 Executor = Callable[[Sequence[Trial]], Iterable[Any]]
@@ -41,8 +51,20 @@ class Workers:
 
     jobs: int
 
-    def __call__(self, trials: Sequence[Trial]) -> Iterable[Any]:
-        """Yield the results in order, as they arrive."""
+    def __call__(self, trials: Sequence[Trial]) -> Iterator[Any]:
+        """Yield the results in order, as they arrive. New workers take over if one dies."""
+        done = failures = 0
+        while done < len(trials):
+            try:
+                for result in self._start(trials[done:]):
+                    done, failures = done + 1, 0
+                    yield result
+            except BrokenExecutor as error:
+                failures += 1
+                if failures == ATTEMPTS:
+                    raise WorkersError(f"workers died at {trials[done].key}: {error}") from None
+
+    def _start(self, trials: Sequence[Trial]) -> Iterable[Any]:
         # The rounding of threaded BLAS depends on the number of threads.
         with parallel_config(backend="loky", inner_max_num_threads=1):
             parallel = Parallel(n_jobs=self.jobs, return_as="generator")

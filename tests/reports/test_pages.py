@@ -12,7 +12,7 @@ import pytest
 from dirtyowl.reports import pages
 from dirtyowl.reports.maths import typeset
 from dirtyowl.reports.plots import draw
-from dirtyowl.reports.suite import suite_record
+from dirtyowl.reports.suite import Run, suite_record
 from dirtyowl.verify import figures
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
@@ -25,7 +25,7 @@ MARKUP = "<b>bold</b> & $5"
 
 def record(*exhibits, **texts):
     claim = replace(all_claims()[0], **texts)
-    return suite_record([Result(claim, Context(), Evidence(figures=exhibits))], Context())
+    return suite_record(Run([Result(claim, Context(), Evidence(figures=exhibits))]), Context())
 
 
 def test_every_kind_of_layer_is_drawn_with_its_labels():

@@ -1,5 +1,7 @@
 """Instances and measurements that the OWL claims share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -69,3 +71,35 @@ def emptying_lam(X: Array, y: Array, weights: Array, loss: str) -> float:
 def coefficient_unit(X: Array, y: Array) -> float:
     """The size of a coefficient that explains all of y, against which ties and zeros are judged."""
     return float(np.linalg.norm(y) / np.linalg.norm(X, axis=0).max())
+
+
+def linear_weights(p: int) -> Array:
+    """OSCAR's weights from 1 down to 0, the furthest that family gets from the lasso."""
+    return reference.oscar_weights(p, 0, 1 / (p - 1))
+
+
+def sparse_signal(rng: np.random.Generator, p: int, s: int) -> Array:
+    """s entries of random place and sign, with distinct magnitudes between 1 and 2."""
+    values = rng.choice([-1, 1], s) * rng.uniform(1, 2, s)
+    return rng.permutation(np.pad(values, (0, p - s)))
+
+
+def replication(sizes: Sequence[int]) -> Array:
+    """The paper's C that repeats each column of B as often as `sizes` says."""
+    return np.repeat(np.eye(len(sizes)), sizes, axis=1)
+
+
+def mixings(p: int) -> dict[str, Array]:
+    """Three kinds of C, by the columns that they give. Copies come in threes."""
+    covariance = 0.9 ** np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
+    return {
+        "independent": np.eye(p),
+        "correlated": np.linalg.cholesky(covariance).T,
+        "copies": replication([3] * (p // 3)),
+    }
+
+
+def width_bound(mixing: Array, weights: Array, s: int) -> float:
+    """The paper's bound on the width of its OWL ball, for a signal of unit length."""
+    gain = min(float(np.linalg.norm(mixing, order)) for order in (1, 2))
+    return float(gain * weights[0] / weights.mean() * np.sqrt(32 * s * np.log(weights.size)))

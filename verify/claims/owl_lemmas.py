@@ -12,7 +12,7 @@ from dirtyowl.verify.checks import bound
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims.owl_cases import FLOOR, integers, smallest_gap, weight_sequences
 from dirtyowl.verify.context import Context
-from dirtyowl.verify.evidence import Evidence
+from dirtyowl.verify.evidence import Evidence, combine
 from dirtyowl.verify.fault import Fault
 from dirtyowl.verify.figures import Curve, Figure, Limit, Panel
 from dirtyowl.verify.search import AtMost, Case, Sides, search_relations
@@ -48,8 +48,7 @@ def transfer(context: Context) -> Evidence:
 
     sharp = [{"x": [5, 3, 1], "w": [5, 4, 1], "percent": 50}]
     lemma = search_relations(context, PAIRS, measure, sharp=sharp)
-    others = _other_penalties(context)
-    return Evidence([*lemma.checks, *others.checks], [*lemma.figures, *others.figures])
+    return combine(lemma, _other_penalties(context))
 
 
 def _other_penalties(context: Context) -> Evidence:

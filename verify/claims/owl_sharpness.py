@@ -13,7 +13,7 @@ from dirtyowl.verify.claims import owl_ties as ties
 from dirtyowl.verify.claims.owl_cases import FLOOR, LOSSES, coefficient_unit, smallest_gap
 from dirtyowl.verify.claims.owl_ties import Condition, Pair
 from dirtyowl.verify.context import Context
-from dirtyowl.verify.evidence import Evidence
+from dirtyowl.verify.evidence import Evidence, combine
 from dirtyowl.verify.fault import Fault
 from dirtyowl.verify.figures import Figure, Layer, Limit, Panel, Points
 from dirtyowl.verify.sections import OWL
@@ -104,8 +104,7 @@ def separation(context: Context) -> Evidence:
 
 def sharpness(context: Context) -> Evidence:
     """Both halves of the claim."""
-    first, second = parting(context), separation(context)
-    return Evidence([*first.checks, *second.checks], [*first.figures, *second.figures])
+    return combine(parting(context), separation(context))
 
 
 CLAIMS = [
