@@ -10,12 +10,41 @@ from dirtyowl.fast.solving import lam_max, path, solve
 if TYPE_CHECKING:
     from sklearn.exceptions import ConvergenceWarning
 
+    from dirtyowl.fast.estimators import (
+        DirtyGraphicalLasso,
+        DirtyGraphicalLassoCV,
+        DirtyRegressor,
+        DirtyRegressorCV,
+        MultiTaskDirtyRegressor,
+        MultiTaskDirtyRegressorCV,
+        OWLRegressor,
+        OWLRegressorCV,
+    )
+
 # scikit-learn takes a second to import, so what needs it loads on first use.
-_LAZY = {"ConvergenceWarning": "sklearn.exceptions"}
+_LAZY = {
+    "ConvergenceWarning": "sklearn.exceptions",
+    "DirtyGraphicalLasso": "dirtyowl.fast.estimators",
+    "DirtyGraphicalLassoCV": "dirtyowl.fast.estimators",
+    "DirtyRegressor": "dirtyowl.fast.estimators",
+    "DirtyRegressorCV": "dirtyowl.fast.estimators",
+    "MultiTaskDirtyRegressor": "dirtyowl.fast.estimators",
+    "MultiTaskDirtyRegressorCV": "dirtyowl.fast.estimators",
+    "OWLRegressor": "dirtyowl.fast.estimators",
+    "OWLRegressorCV": "dirtyowl.fast.estimators",
+}
 
 __all__ = [
     "Cluster",
     "ConvergenceWarning",
+    "DirtyGraphicalLasso",
+    "DirtyGraphicalLassoCV",
+    "DirtyRegressor",
+    "DirtyRegressorCV",
+    "MultiTaskDirtyRegressor",
+    "MultiTaskDirtyRegressorCV",
+    "OWLRegressor",
+    "OWLRegressorCV",
     "clusters",
     "lam_max",
     "path",
