@@ -122,9 +122,11 @@ def suite_record(run: Run, context: Context) -> dict[str, Any]:
         },
         "environment": describe_environment(),
         "claims": [result.record() for result in run.results],
-        "faults": [
-            {"id": fault.id, "kind": fault.kind, "description": fault.description}
-            for fault in run.faults
-        ],
+        "faults": [_fault_record(fault, run.rows) for fault in run.faults],
         "matrix": [to_plain(row) | {"surprises": row.surprises} for row in run.rows],
     }
+
+
+def _fault_record(fault: Fault, rows: Sequence[Row]) -> dict[str, Any]:
+    caught = sum(row.outcomes[fault.id] == Outcome.CAUGHT for row in rows)
+    return {"id": fault.id, "kind": fault.kind, "description": fault.description, "caught": caught}

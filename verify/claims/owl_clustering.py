@@ -137,8 +137,9 @@ def _twins(
     twin = claim.as_printed(
         statement=rf"$${left} < {right} {conclusion}$$",
         evidence=partial(printed, condition),
-        remark=r"""The proof takes $\lambda = 1$, and the statement is true for $\lambda \ge 1$.
-        Replacing $w$ by $\lambda w$ in the same proof gives the correction.""",
+        remark=r"""The threshold lacks a factor $\lambda$, because the proof takes $\lambda = 1$.
+        The statement is true for $\lambda \ge 1$, and replacing $w$ by $\lambda w$ in the same
+        proof gives the correction.""",
         catches=("penalty-ignores-lam",),
     )
     return [replace(claim, source=f"{source}, corrected"), twin]
