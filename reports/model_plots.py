@@ -34,12 +34,17 @@ def plot_path(path: "Path", ax: Any = None, *, task: int = 0) -> Any:
     ax = _axes(ax, xscale="log", xlabel="alpha", ylabel="precision" if graph else "coefficient")
     sizes = np.abs(coefs).max(axis=0)
     ranked = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_LINES)]
-    if ranked.size > _NAMED:
-        ax.plot(path.alphas, coefs[:, ranked[_NAMED:]], color=_GREY, linewidth=0.6)
-    named = ranked[:_NAMED]
-    lines = [ax.plot(path.alphas, coefs[:, j], color=COLOURS[k])[0] for k, j in enumerate(named)]
+    # Coefficients that end in a tie would hide each other's colours, so they share one.
+    bundles: dict[Any, list[int]] = {}
+    for j in ranked:
+        bundles.setdefault(coefs[path.alphas.argmin(), j] or (j,), []).append(j)
+    lines, labels = [], []
+    for k, members in enumerate(bundles.values()):
+        style = {"color": COLOURS[k], "zorder": 3} if k < _NAMED else {"color": _GREY}
+        lines.append(ax.plot(path.alphas, coefs[:, members], linewidth=1, **style)[0])
+        labels.append(names[members[0]] + f" and {len(members) - 1} tied" * (len(members) > 1))
     ax.xaxis.set_inverted(True)
-    return _legend(ax, lines, names[named].tolist())
+    return _legend(ax, lines[:_NAMED], labels[:_NAMED])
 
 
 def plot_cv(model: Any, ax: Any = None) -> Any:
@@ -54,7 +59,8 @@ def plot_cv(model: Any, ax: Any = None) -> Any:
     means, dirty = loss.mean(axis=2), hasattr(model, "ratios_")
     labels = [_ratio_label(ratio) for ratio in model.ratios_] if dirty else ["mean over folds"]
     ax = _axes(ax, xscale="log", xlabel="alpha_sparse" if dirty else "alpha")
-    ax.set_ylabel("held-out loss")
+    steep = hasattr(model, "mse_path_") and 0 < 10 * np.nanmin(means) < np.nanmax(means)
+    ax.set(ylabel="held-out loss", yscale="log" if steep else "linear")
     lines = [
         ax.plot(grid, mean, ".-", color=COLOURS[k % len(COLOURS)], markersize=4)[0]
         for k, (grid, mean) in enumerate(zip(alphas, means, strict=True))
@@ -85,7 +91,8 @@ def plot_clusters(model: Any, ax: Any = None) -> Any:
         if k in colours:
             marks.append(mark)
             labels.append(f"{cluster.members.size} at ±{cluster.magnitude:.3g}")
-    _name_ticks(ax.xaxis, model.feature_names_, np.arange(model.coef_.size))
+    shown = np.arange(0, model.coef_.size, 1 + (model.coef_.size - 1) // _MOST_TICKS)
+    _name_ticks(ax.xaxis, model.feature_names_, shown, shown)
     return _legend(ax, marks, labels)
 
 

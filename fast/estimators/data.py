@@ -150,7 +150,7 @@ def _tasks(X: Matrix, Y: Array, sample_weight: Any) -> list[Task]:
 
 def _read_responses(y: Any) -> Array:
     if isinstance(y, np.ma.MaskedArray):
-        y = y.astype(np.float64).filled(np.nan)
+        y = np.ma.filled(y.astype(np.float64), np.nan)
     if not _is_plain(y, 1) or np.isinf(y).any():
         options = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
         y = check_array(y, input_name="y", **options)

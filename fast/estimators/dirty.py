@@ -59,7 +59,10 @@ class _Grouped(Regressor, Dirty):
 
     def _problem(self, data: Data, penalty: Penalty) -> DirtyProblem:
         (X, y, weight), (lam1, lam2) = data.tasks[0], penalty
-        options = self._shape() | {"fit_intercept": self.fit_intercept, "sample_weight": weight}
+        options: dict[str, Any] = {
+            "fit_intercept": self.fit_intercept,
+            "sample_weight": weight,
+        } | self._shape()
         return DirtyProblem(X, y, self._encoded()[1], lam1, lam2, **options)
 
     def _store(self, fit: Fit, penalty: Penalty) -> None:

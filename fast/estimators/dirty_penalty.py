@@ -131,4 +131,5 @@ class SearchedAlphas(Dirty, CrossValidated):
     ) -> None:
         self.ratios_ = np.array([group / sparse for sparse, group in directions])
         self.alphas_ = alphas
-        vars(self).update({f"{name}_path_": values for name, values in errors.items()})
+        for name, values in errors.items():
+            setattr(self, f"{name}_path_", values)

@@ -125,7 +125,9 @@ class _Graph(Dirty):
         if not data.shared:
             return 1, len(data.tasks)
         labels = self._edge_labels()
-        counts = np.unique(labels[~np.eye(*labels.shape, dtype=bool)], return_counts=True)[1]
+        counts = np.unique(
+            labels[~np.eye(len(labels), labels.shape[1], dtype=bool)], return_counts=True
+        )[1]
         return 2, int(counts.max(initial=0))  # an edge is two entries
 
     def _problem(self, data: Data, penalty: Penalty) -> Problem:

@@ -88,7 +88,7 @@ class _MultiTask(Regressor, Dirty):
     def _problem(self, data: Data, penalty: Penalty) -> MultiTaskDirtyProblem:
         (Xs, ys, weights), (lam1, lam2) = zip(*data.tasks, strict=True), penalty
         weighted = any(weight is not None for weight in weights)
-        options = self._shape() | {"sample_weight": weights if weighted else None}
+        options: dict[str, Any] = {"sample_weight": weights if weighted else None} | self._shape()
         return MultiTaskDirtyProblem(
             Xs, ys, lam1, lam2, fit_intercept=self.fit_intercept, **options
         )

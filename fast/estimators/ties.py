@@ -9,7 +9,7 @@ With Delta the smallest gap between consecutive weights and d = a_i - sign a_j, 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -163,7 +163,7 @@ def find_ties(problem: OWLProblem, solution: Solution, chosen: Indices, names: l
 
 def _candidates(
     columns: _Columns, reach: float, coef: Array, slopes: Array, room: float
-) -> Iterator[tuple[Indices, Indices, Indices, Array]]:
+) -> Iterator[tuple[Indices, Indices, Indices, Any]]:
     """(i, j, sign) with i < j, and whether each is wanted even if it lies beyond `reach`."""
     signs = np.array([1, -1])
     for block, squares, rounding in columns.squared_distances():
