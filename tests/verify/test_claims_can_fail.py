@@ -23,3 +23,8 @@ def test_every_asserted_claim_catches_a_fault():
 
 def test_every_fault_is_caught():
     assert {fault.id for fault in all_faults()} == {fault.id for _, fault in PAIRS}
+
+
+def test_there_are_at_least_25_faults_of_all_three_kinds():
+    assert len(all_faults()) >= 25
+    assert {fault.kind for fault in all_faults()} == {"solver", "operator", "statement"}
