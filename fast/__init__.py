@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dirtyowl.fast import dirty as dirty  # registers its problems with `solve`
 from dirtyowl.fast import owl as owl  # registers its problems with `solve`
 from dirtyowl.fast.operators import Cluster, clusters, project, prox
-from dirtyowl.fast.solving import lam_max, path, solve
+from dirtyowl.fast.solving import lam_max, path, path_grid, solve
 
 if TYPE_CHECKING:
     from sklearn.exceptions import ConvergenceWarning
@@ -48,6 +49,7 @@ __all__ = [
     "clusters",
     "lam_max",
     "path",
+    "path_grid",
     "project",
     "prox",
     "solve",

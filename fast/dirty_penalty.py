@@ -44,3 +44,10 @@ def terms_of(problem: DirtyModel, lam1: float, lam2: float) -> Terms:
     knee = 0.0 if problem.gamma is None else _KNEES[problem.penalty]
     eta = problem.eta or (lam1, lam2)
     return Terms(lam1, lam2, problem.a, knee, problem.gamma, problem.radius, eta)
+
+
+def levels_at(problem: DirtyModel, lam: float) -> tuple[float, float]:
+    """lam1 and lam2 at the problem's ratio, where lam is lam1, or lam2 if lam1 is infinite."""
+    if np.isinf(problem.lam1):
+        return np.inf, lam
+    return lam, np.inf if np.isinf(problem.lam2) else lam * (problem.lam2 / problem.lam1)

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
 from dirtyowl.fast.kernels.first_order import descend
+from dirtyowl.fast.kernels.interfaces import Descent
 from dirtyowl.fast.kernels.model import Model
 from dirtyowl.fast.kernels.newton import current_error, proximal_step
 from dirtyowl.fast.kernels.pace import Goal
@@ -22,6 +24,9 @@ _MOST_POWER = 1e13
 class InnerSolver:
     """Carries step sizes, and the count of steps, from one working set to the next."""
 
+    # If not 0, first-order steps that reach this share of the tolerance need no exact solve.
+    sharpen: ClassVar[float] = 0.0
+
     steps_left: int
     stiffness: float = 0.0  # see `descend`
     sigma: float = 0.0  # see `split`
@@ -32,7 +37,7 @@ class InnerSolver:
 
     def improve(
         self,
-        model: Model,
+        model: Descent,
         mean_square: float,
         x: Array,
         u: Array,
@@ -47,18 +52,51 @@ class InnerSolver:
         """
         affordable = max(50, int(_WORK_PER_CALL / (x.size * u.size)))
         most = min(most, self.steps_left, affordable, 1000 + self.spent)
-        goal = Goal(tol, most, float(self.reluctance * _NEWTON_STEPS), self.spent)
-        error, steps = self._first_order(model, mean_square, x, u, goal)
-        self.steps_left -= steps
-        self.spent += steps
+        rival = (
+            float(self.reluctance * _NEWTON_STEPS) if self._allows_newton(model, x) else math.inf
+        )
+        error, steps = self._run(model, mean_square, x, u, Goal(tol, most, rival, self.spent))
         if (not finish) if error <= tol else steps == most:
+            return error
+        if error <= tol and self.sharpen and self.steps_left:
+            most = min(self.steps_left, 50 + self.spent)
+            goal = Goal(self.sharpen * tol, most, rival / 8, 0)
+            if (
+                error <= goal.tol
+                or (error := self._run(model, mean_square, x, u, goal)[0]) <= goal.tol
+            ):
+                return error
+        if not self._allows_newton(model, x):
             return error
         error = self._second_order(model, mean_square, x, u, tol, finish, error)
         self.reluctance *= 1 if error <= tol else 2
         return error
 
+    def _allows_newton(self, model: Any, x: Array) -> bool:
+        return True
+
+    def _convex(self, model: Any, x: Array) -> Model:
+        """The problem that a Newton step from x works on."""
+        assert isinstance(model, Model)
+        return model
+
+    def _error(self, model: Any, x: Array, u: Array) -> float:
+        return current_error(model, x, u)
+
+    def _improves(self, model: Any, x: Array, best: Array) -> bool:
+        """Whether x is better than the best point so far, whatever its error."""
+        return False
+
+    def _run(
+        self, model: Descent, mean_square: float, x: Array, u: Array, goal: Goal
+    ) -> tuple[float, int]:
+        error, steps = self._first_order(model, mean_square, x, u, goal)
+        self.steps_left -= steps
+        self.spent += steps
+        return error, steps
+
     def _first_order(
-        self, model: Model, mean_square: float, x: Array, u: Array, goal: Goal
+        self, model: Any, mean_square: float, x: Array, u: Array, goal: Goal
     ) -> tuple[float, int]:
         if math.isfinite(model.loss.curvature()):
             error, steps, self.stiffness = descend(model, x, u, self.stiffness or mean_square, goal)
@@ -73,7 +111,7 @@ class InnerSolver:
 
     def _second_order(
         self,
-        model: Model,
+        model: Descent,
         mean_square: float,
         x: Array,
         u: Array,
@@ -93,11 +131,13 @@ class InnerSolver:
         while self.steps_left > stop and idle < 6:
             before = x.copy(), z.copy()
             lengths = self._step_lengths(power, mean_square)
-            steps, solved = proximal_step(model, x, z, u, *lengths, self.steps_left)
+            steps, solved = proximal_step(
+                self._convex(model, x), x, z, u, *lengths, self.steps_left
+            )
             self.steps_left -= steps
-            error = current_error(model, x, u)
+            error = self._error(model, x, u)
             idle = 0 if error < 0.9 * least_error else idle + (not solved or power > 1e9)
-            if error < least_error or error <= 1e-3 * tol:
+            if error < least_error or error <= 1e-3 * tol or self._improves(model, x, best[0]):
                 least_error, best = error, (x.copy(), z.copy(), u.copy())
             if not solved:
                 (x[:], z[:]), power = before, power / 5
@@ -119,7 +159,7 @@ class InnerSolver:
         return self.sigma * power, self.sigma * power * self.weight, delta, 3 * delta
 
 
-def residual_of(model: Model, x: Array) -> Array:
+def residual_of(model: Descent, x: Array) -> Array:
     """y - A x."""
     fitted = np.empty(model.y.size)
     model.block.forward(x, fitted)

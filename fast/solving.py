@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import singledispatch
 from numbers import Integral
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from dirtyowl.reference import validation
+from dirtyowl.reference.dirty_base import DirtyModel
 from dirtyowl.reference.problem import Problem
 from dirtyowl.reference.solution import Solution
 
@@ -61,12 +64,33 @@ def path(
 ) -> list[Solution]:
     """One solution for each value in `lams`, each started from the one before.
 
-    The values replace the problem's `lam`, or `eps` if it is constrained. Any order is right, and
-    largest first is fastest. The other parameters are those of `solve`, and apply to each value.
+    The values replace the problem's `lam`, or `eps` if it is constrained. For a dirty problem they
+    replace `lam1` at a fixed ratio lam2 / lam1, or `lam2` if `lam1` is infinite. Largest first is
+    fastest, and if the problem is convex the order changes nothing else.
+    The other parameters are those of `solve`, and apply to each value.
     """
     values = validation.as_array(lams, "lams", 1).tolist()
     found = solutions(problem, values, _settings(tol, max_iter, start))
     return list(map(_checked, found, [tol] * len(values)))
+
+
+def path_grid(
+    problem: Problem,
+    lams: ArrayLike,
+    ratios: ArrayLike,
+    tol: float = TOL,
+    max_iter: int = MAX_ITER,
+) -> list[list[Solution]]:
+    """For each ratio lam2 / lam1, the `path` of a dirty problem over the values of lam1.
+
+    An infinite ratio switches the group part off.
+    """
+    if not isinstance(problem, DirtyModel):
+        raise TypeError(f"only dirty problems have a ratio, got {type(problem).__name__}")
+    if np.ndim(ratios) != 1 or not np.size(ratios):
+        raise ValueError(f"ratios must be a non-empty sequence of numbers, got {ratios!r}")
+    checked = [validation.as_positive(r, "ratio", infinite=True) for r in np.asarray(ratios)]
+    return [path(replace(problem, lam1=1.0, lam2=r), lams, tol, max_iter) for r in checked]
 
 
 @singledispatch

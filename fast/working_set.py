@@ -1,11 +1,13 @@
 """The loop that regression solvers share: choose columns, solve on them, certify on all."""
 
+import copy
 import math
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from dirtyowl.fast.design import Columns, Design
+from dirtyowl.fast.design import Columns
 from dirtyowl.fast.inner import InnerSolver
 from dirtyowl.fast.kernels.interfaces import Loss, Penalty
 from dirtyowl.fast.kernels.jit import Indices
@@ -16,6 +18,27 @@ FINISH_BELOW = 1e-8  # at tolerances this tight, the answer is solved exactly on
 FEASIBLE = 1e-10  # the violation that a constrained answer may have, relative to y
 _PATIENCE = 6  # rounds without progress, after which rounding has the last word
 _TINY = 10_000  # a design with fewer entries is its own working set
+
+
+class Data(Protocol):
+    """All columns of a problem; `Design` says what each member means."""
+
+    n_features: int
+    size: int
+    y: Array
+    y_centre: Any
+    free: Array
+
+    def balance(self, u: Array) -> Array: ...
+
+    def slopes(self, u: Array) -> Array: ...
+
+    def intercept(self, columns: Columns, x: Array) -> Any: ...
+
+    def gather(self, chosen: Indices) -> Columns: ...
+
+
+D = TypeVar("D", bound=Data)
 
 
 class Regulariser(Protocol):
@@ -56,23 +79,25 @@ class Certificate(NamedTuple):
         return self.gap <= tol and self.violation <= FEASIBLE
 
 
-class WorkingSetSolver:
+class WorkingSetSolver(Generic[D]):
     """Holds a primal and a dual point, so that each solve starts from the one before."""
 
-    def __init__(self, design: Design, start: Array | None) -> None:
+    def __init__(
+        self, design: D, start: Array | None, steps: type[InnerSolver] = InnerSolver
+    ) -> None:
         self.design = design
         self.coef = np.zeros(design.n_features) if start is None else start.copy()
         self.columns: Columns | None = None
         self.x = np.empty(0)  # coef on the working set, then any free intercept
         self.residual = design.y
         self.u = self.slopes = np.empty(0)
-        self.inner = InnerSolver(0)
+        self.inner = steps(0)
         if self.coef.any():
             self._adopt(np.flatnonzero(self.coef))
             self._update_residual()
 
     @property
-    def intercept(self) -> float:
+    def intercept(self) -> Any:
         """The intercept that goes with `coef`, in the caller's units."""
         if self.columns is None:
             return self.design.y_centre
@@ -91,13 +116,13 @@ class WorkingSetSolver:
             loss.gradient(self.residual, u)
             self._set_dual(u)
         certificate = self.certify(loss, regulariser)
-        if not self.coef.any() and certificate.proves_zero:
+        if not self.coef.any() and self._proves_zero(certificate):
             return certificate, 0
         if cold and not smooth:  # the gradient gives only a direction
             norm = regulariser.penalty.dual_norm(self.slopes)
             scale = max(norm / 2, loss.dual_gauge(self.u)) or 1.0
             self.u, self.slopes = self.u / scale, self.slopes / scale
-        self.inner = InnerSolver(max_iter, self.inner.stiffness)
+        self.inner = type(self.inner)(max_iter, self.inner.stiffness)
         if loss.violation(self.design.y) > 0:
             tol = min(tol, FEASIBLE)
         certificate = self._converge(loss, regulariser, tol, certificate.error)
@@ -110,12 +135,21 @@ class WorkingSetSolver:
         self._update_residual()
         self._set_dual(u)
 
+    def twin(self) -> Self:
+        """A solver at the same point, whose moves leave this one alone."""
+        other = copy.copy(self)
+        other.coef, other.x, other.inner = self.coef.copy(), self.x.copy(), replace(self.inner)
+        return other
+
     def certify(self, loss: Loss, regulariser: Regulariser) -> Certificate:
         """The certificate of the current point."""
         objective, gap, shrink = measure(
             loss, regulariser.penalty, self.design.y, self.residual, self.u, self.coef, self.slopes
         )
         return Certificate(objective, gap, loss.violation(self.residual), shrink)
+
+    def _proves_zero(self, certificate: Certificate) -> bool:
+        return certificate.proves_zero
 
     def _zero_costs_nothing(self, loss: Loss) -> bool:
         """Whether zero coefficients have no loss at all, and so solve the problem."""
@@ -136,12 +170,11 @@ class WorkingSetSolver:
             target = tol if whole else _target(error, tol, renewed)
             # A constraint may be out of reach of a young working set.
             most = 20 if renewed and not (smooth or whole) and error > 1e-2 else 1 << 30
-            penalty, u = regulariser.restrict(self.columns.chosen), self.u.copy()
-            model = Model(self.columns.block, self.design.y, loss, penalty, self.design.free)
-            inner_error = self.inner.improve(
-                model, self.columns.mean_square, self.x, u, target, finish and target == tol, most
+            if not renewed and inner_error <= target < error:
+                self._calibrate(inner_error / error)
+            inner_error, u = self._improve(
+                loss, regulariser, target, finish and target == tol, most
             )
-            self._update_residual()
             self._set_dual(u)
             certificate = self.certify(loss, regulariser)
             error = certificate.error
@@ -150,6 +183,20 @@ class WorkingSetSolver:
             done = error <= tol and (target == tol or not finish)
             if done or self.inner.steps_left <= 0 or idle >= _PATIENCE:
                 return certificate
+
+    def _improve(
+        self, loss: Loss, regulariser: Regulariser, target: float, finish: bool, most: int
+    ) -> tuple[float, Array]:
+        """Solve on the working set and update the residual; return the error and a dual point."""
+        assert self.columns is not None
+        penalty, u = regulariser.restrict(self.columns.chosen), self.u.copy()
+        model = Model(self.columns.block, self.design.y, loss, penalty, self.design.free)
+        error = self.inner.improve(model, self.columns.mean_square, self.x, u, target, finish, most)
+        self._update_residual()
+        return error, u
+
+    def _calibrate(self, ratio: float) -> None:
+        """Called when the inner error was this share of the true one, with no column missing."""
 
     def _choose(self, regulariser: Regulariser, smooth: bool) -> bool:
         """Renew the working set; False if it has all that is needed."""

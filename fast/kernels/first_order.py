@@ -3,8 +3,8 @@
 import math
 
 from dirtyowl.fast.kernels.face import new_face
+from dirtyowl.fast.kernels.interfaces import Descent
 from dirtyowl.fast.kernels.jit import kernel
-from dirtyowl.fast.kernels.model import Model, error_of, prox_coefficients
 from dirtyowl.fast.kernels.pace import Goal, newton_is_cheaper
 from dirtyowl.fast.kernels.vectors import combine, copy, dot, empty, rescale, squared_distance
 from dirtyowl.reference.solution import Array
@@ -14,14 +14,14 @@ _CHECK_EVERY = 5
 
 @kernel
 def descend(
-    model: Model, x: Array, u: Array, stiffness: float, goal: Goal
+    model: Descent, x: Array, u: Array, stiffness: float, goal: Goal
 ) -> tuple[float, int, float]:
     """Improve x and the dual point u in place, for a smooth loss.
 
-    `stiffness` estimates ||A d||^2 / ||d||^2 along the steps d. Returns the gap, the number of
+    `stiffness` estimates ||A d||^2 / ||d||^2 along the steps d. Returns the error, the number of
     steps and the stiffness as adapted.
     """
-    block, curvature = model.block, model.loss.curvature()
+    block = model.block
     fitted, slopes, shifted = empty(u.size), empty(x.size), empty(x.size)
     block.forward(x, fitted)
     ahead, fitted_ahead = copy(x), copy(fitted)
@@ -37,10 +37,9 @@ def descend(
         block.adjoint(u, slopes)
         rounding = 1e-28 * dot(fitted, fitted)
         while True:
-            step = 1.0 / (stiffness * curvature)
+            step = model.step_size(stiffness)
             combine(shifted, ahead, step, slopes)
-            written = face if checking else no_face
-            prox_coefficients(model.penalty, model.free, shifted, step, trial, written)
+            model.advance(x, shifted, step, trial, face if checking else no_face)
             block.forward(trial, fitted_trial)
             move = squared_distance(trial, ahead)
             change = squared_distance(fitted_trial, fitted_ahead) - rounding
@@ -54,7 +53,7 @@ def descend(
         _advance(x, ahead, trial, momentum)
         _advance(fitted, fitted_ahead, fitted_trial, momentum)
         if checking or move == 0.0:
-            gap = error_of(model, x, fitted, u, slopes)
+            gap = model.error(x, fitted, u, slopes, math.sqrt(move) / step)
             least_gap = min(gap, least_gap)
             first_gap = gap if steps == _CHECK_EVERY else first_gap
             if gap <= goal.tol or move == 0.0:

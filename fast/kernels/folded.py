@@ -50,8 +50,11 @@ class Folded(NamedTuple):
         return 0.95 * (self.gamma - self.knee)
 
     def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
-        """A proximal step from the current point x to v."""
-        self.prox(v, step, out, face)
+        """A proximal step from x to v: on the penalty, or if too long for that on its tangent."""
+        if step <= self.longest_step():
+            self.prox(v, step, out, face)
+        else:
+            _tangent(self, x).prox(v, step, out, face)
 
     def tangent(self, x: Array) -> DirtyNorm:
         """The weighted norm that, plus a constant, touches the penalty at x from above."""

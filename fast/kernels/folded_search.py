@@ -108,7 +108,7 @@ def best_step(
         high = min(to_linear, to_zero if count else np.inf, np.inf if bent else h + knee)
         target = gamma * ratio if bent else ratio
         T = _first_root(squares, count, tail, low, high, fall, fall - h if bent else 0.0, target)
-        if T < high and (falling or low < T):
+        if high > T and (falling or low < T):
             cost = _price(T - h, ratio, knee, gamma) + 0.5 * top * (size - linear)
             cost += (linear_sum - 0.5 * count * T if count else 0.0) + (
                 0.5 * squares / T if squares else 0.0

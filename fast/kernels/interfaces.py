@@ -20,6 +20,13 @@ class Penalty(Protocol):
         """out = argmin ||x - v||^2 / 2 + step g(x), with its Jacobian in `face`."""
 
 
+class LocalPenalty(Protocol):
+    """A penalty that need not be convex."""
+
+    def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
+        """A proximal step to v, on the penalty or on a bound that touches it at x."""
+
+
 class Loss(Protocol):
     """A convex function f of the residual, or a constraint on it."""
 
@@ -76,3 +83,25 @@ class Block(Protocol):
 
     def preconditioner(self, weight: float) -> Metric:
         """Needed only with losses that are not smooth."""
+
+
+class Descent(Protocol):
+    """A smooth loss(y - A x) plus a penalty, as first-order steps see it."""
+
+    @property
+    def block(self) -> Block: ...
+
+    @property
+    def y(self) -> Array: ...
+
+    @property
+    def loss(self) -> Loss: ...
+
+    def step_size(self, stiffness: float) -> float:
+        """The step that is safe if ||A d||^2 <= stiffness ||d||^2."""
+
+    def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
+        """The proximal step to v, from the current point x."""
+
+    def error(self, x: Array, fitted: Array, u: Array, slopes: Array, mapping: float) -> float:
+        """How far x is from optimal. `mapping` is the last move's length over its step."""

@@ -6,11 +6,12 @@ import numpy as np
 
 from dirtyowl.fast.kernels.face import Face
 from dirtyowl.fast.kernels.interfaces import Block, Loss, Penalty
-from dirtyowl.fast.kernels.jit import kernel
+from dirtyowl.fast.kernels.jit import kernel, with_kernels
 from dirtyowl.fast.kernels.vectors import add, combine, copy, dot, empty, rescale
 from dirtyowl.reference.solution import Array
 
 
+@with_kernels
 class Model(NamedTuple):
     """Minimise loss(y - A x) + penalty(x).
 
@@ -23,6 +24,15 @@ class Model(NamedTuple):
     loss: Loss
     penalty: Penalty
     free: Array
+
+    def step_size(self, stiffness: float) -> float:
+        return 1.0 / (stiffness * self.loss.curvature())
+
+    def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
+        prox_coefficients(self.penalty, self.free, v, step, out, face)
+
+    def error(self, x: Array, fitted: Array, u: Array, slopes: Array, mapping: float) -> float:
+        return error_of(self, x, fitted, u, slopes)
 
 
 @kernel

@@ -49,8 +49,8 @@ class Bounded(NamedTuple):
         return self.penalty.longest_step()
 
     def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
-        """The penalty's prox if that is inside the ball; else that of its tangent at x, within."""
-        self.penalty.prox(v, step, out, face)
+        """The penalty's step if that ends inside the ball; else that of its tangent at x, within."""
+        self.penalty.advance(x, v, step, out, face)
         if self.side.value(out) > self.radius:
             tangent = self.penalty.tangent(x)
             _prox_within(tangent, self.side, self.radius, self.normal, x, v, step, out)
