@@ -60,7 +60,7 @@ def report(
     if scheduler is not None and (jobs != 1 or not scheduler.strip()):
         raise typer.BadParameter("give an address, and no --jobs", param_hint="--scheduler")
     claims = _select(only or ["*"])
-    context = Context(seed, level.value, data=data and _load(data, claims))
+    context = Context(seed, level.value, data=_load(data, claims) if data else None)
     prepare_folder(out)
     with_faults = level == Level.FULL if faults is None else faults
     try:

@@ -94,7 +94,7 @@ def mixings(p: int) -> dict[str, Array]:
     covariance = 0.9 ** np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
     return {
         "independent": np.eye(p),
-        "correlated": np.linalg.cholesky(covariance).T,
+        "correlated": np.asarray(np.linalg.cholesky(covariance).T, dtype=float),
         "copies": replication([3] * (p // 3)),
     }
 

@@ -41,7 +41,7 @@ def m_star(context: Context) -> Evidence:
     mixing = context.rng.normal(size=(8, 12))
     checks, panels = [], []
     for name, count in (("one segment", 1), ("eight segments", 8)):
-        tips = np.linalg.pinv(mixing)[:, :count]
+        tips = np.asarray(np.linalg.pinv(mixing)[:, :count], dtype=float)
         found = context.map(name, partial(_star_trial, mixing, tips), sizes * trials)
         suprema = np.reshape(found, (trials, -1))
         bounds = _m_star_bound(context, expected_maximum(count), np.array(sizes), STAR_EPS)
