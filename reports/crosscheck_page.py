@@ -2,11 +2,12 @@
 
 import time
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from dirtyowl import fast
 from dirtyowl.reports.environment import describe_environment
-from dirtyowl.verify.checker.judge import MODEL_SHARE
+from dirtyowl.verify.checker.judge import MODEL_SHARE, resolution
 from dirtyowl.verify.checker.outcome import Outcome
 from dirtyowl.verify.checker.result import CrosscheckResult
 from dirtyowl.verify.checker.selection import Selection
@@ -26,9 +27,9 @@ def crosscheck_record(result: CrosscheckResult, selection: Selection) -> dict[st
         entry["fast_seconds"] = _time_fast(outcome)
     panels = [_errors(record["cases"], result.tier), _times(record["cases"])]
     caption = (
-        "Left: the larger of infeasibility and excess over the optimum (if not convex, the "
-        "stationarity residual); a case under the line can still fail on its model. Right: one "
-        "call each, with fast at its defaults and after compiling. Your first call is not spared."
+        "Error: the larger of infeasibility and excess over the optimum (if not convex, the "
+        "stationarity residual); a case under the line can still fail on its model. Time: one "
+        "call each, with fast at its defaults and after compiling. Yours includes any compiling."
     )
     page = {
         "page": "crosscheck",
@@ -39,7 +40,7 @@ def crosscheck_record(result: CrosscheckResult, selection: Selection) -> dict[st
         "tolerances": {
             "infeasibility and excess over the optimum": result.tier,
             "excess at which any model passes": MODEL_SHARE * result.tier,
-            "zeros, ties and well-conditioned coefficients": (MODEL_SHARE * result.tier) ** 0.5,
+            "zeros, ties and well-conditioned coefficients": resolution(result.tier),
         },
         "environment": describe_environment(),
     }
@@ -78,7 +79,7 @@ def _times(cases: list[dict[str, Any]]) -> Panel:
     return Panel("fast, ms", "your solver, ms", layers, "Time beside fast", "log", "log")
 
 
-def _by_status(points: list[tuple[str, float, float]]) -> list[Layer]:
+def _by_status(points: Sequence[tuple[str, float, float]]) -> list[Layer]:
     """Both series or neither, so that each keeps its colour when the other is empty."""
     return [
         Points(status, *([point[k] for point in points if point[0] == status] for k in (1, 2)))

@@ -19,4 +19,4 @@ def default(problem, **settings):
 
 
 def tight(problem):
-    return default(problem, tol=1e-11, max_iter=100_000)
+    return default(problem, tol=1e-11, max_iter=20_000)

@@ -14,4 +14,4 @@ def default(problem, **settings):
 
 
 def tight(problem):
-    return default(problem, tol=1e-10, max_iter=1_000_000)
+    return default(problem, tol=1e-10)

@@ -104,7 +104,7 @@ def export(
     """Write the cases as JSON, for a solver in another language."""
     with _usage():
         cases = exchange.export(Selection(program, seed, penalty, extra or (), only or ()), folder)
-    typer.echo(f"Wrote {len(cases)} cases and {folder / exchange.MANIFEST}")
+    typer.echo(f"Wrote {folder / exchange.MANIFEST} and its cases: {len(cases)}")
 
 
 def grade(

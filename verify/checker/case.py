@@ -58,7 +58,7 @@ class Case:
     def optimum(self) -> Array:
         """A certified minimiser, found on first use."""
         if self.planted is None:
-            return reference.solve(self.problem).coef
+            return np.asarray(reference.solve(self.problem).coef)
         if (gap := self.problem.gap(*self.planted)) > PLANTED_GAP:
             raise reference.CertificationError(f"the planted solution has a gap of {gap:.1e}")
         return self.planted[0]

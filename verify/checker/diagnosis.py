@@ -58,7 +58,8 @@ def diagnose(examiner: Examiner, outcomes: list[Outcome]) -> list[Outcome]:
             if diagnosis is not None:
                 found[outcome.case] = diagnosis
     if not found:
-        found = {each.case: EARLY for each in wrong if _on_the_way(examiner.program, each)}
+        short = [each for each in wrong if _on_the_way(examiner.program, each)]
+        found = {each.case: EARLY for each in short if 2 * len(short) > len(wrong)}
     return [
         replace(each, diagnoses=tuple(_diagnoses(examiner, each, found.get(each.case))))
         for each in outcomes
@@ -123,6 +124,10 @@ def _guesses(program: Program, case: Case, coef: Array) -> Iterator[Guess]:
             yield Guess("copies-not-tied", text, problem, case.optimum)
     yield Guess("negated", "Your answer is the right one with its signs reversed.", problem, -coef)
     yield from program.guesses(problem, coef)
+    if case.convex and np.count_nonzero(case.optimum) > 2:
+        factor = np.vdot(coef, case.optimum) / np.vdot(case.optimum, case.optimum)
+        text = f"Your answer is the right one times {factor:.6g}."
+        yield Guess("answer-scaled", text, problem, coef / factor)
 
 
 def _rounding(coef: Array, optimum: Array) -> str:
@@ -133,7 +138,7 @@ def _rounding(coef: Array, optimum: Array) -> str:
             (10.0**-digits, f"{digits} decimals"),
             (leading * 10.0**-digits, f"{digits + 1} significant digits"),
         ):
-            on_grid = np.abs(coef / step - np.round(coef / step)) < 1e-5
+            on_grid = np.isclose(coef / step, np.round(coef / step), rtol=1e-13, atol=0)
             if on_grid.all() and (np.abs(coef - optimum) <= 0.6 * step).all():
                 return words
     single = (coef.astype(np.float32) == coef).all()
@@ -149,10 +154,11 @@ def _fits_alike(problem: Any, coef: Array, optimum: Array) -> bool:
 
 
 def _on_the_way(program: Program, outcome: Outcome) -> bool:
-    """Whether the answer is better than zero, from which solvers start."""
+    """Whether the answer is better than the empty model, from which solvers start."""
     case, coef = outcome.case, _coef(outcome)
     with np.errstate(all="ignore"):
-        value, start = (program.value(case.problem, each) for each in (coef, 0 * coef))
+        empty = program.start(case.problem)
+        value, start = (program.value(case.problem, each) for each in (coef, empty))
         if not case.convex or program.smooth:
-            return value < start
+            return value < start - 1e-12 * abs(start)
         return bool(np.linalg.norm(coef - case.optimum) < np.linalg.norm(case.optimum))

@@ -41,7 +41,8 @@ def read_export(folder: Path, only: Sequence[str] = ()) -> Selection:
         manifest = dict(read_json(path, SPARE_BYTES))
         require_format(manifest.pop("format"))
         del manifest["cases"]
-        selection = Selection(**manifest | ({"only": only} if only else {}))
+        selection = Selection(**manifest)
+        selection = replace(selection, only=only or selection.only)
         for case in selection.cases():
             path = folder / f"{case.id}.json"
             expected = case_record(PROGRAMS[selection.program], case)["problem"]

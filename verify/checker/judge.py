@@ -17,7 +17,14 @@ TIERS = (1e-3, 1e-6, 1e-9)
 # The model must be as good as this share of the tier guarantees. At the tier itself the model's
 # grades could never fail where the objective's passed.
 MODEL_SHARE = 0.01
+# Zeros and ties cost in proportion to their error, not its square, which tells at the loosest tier.
+LEAST_RESOLUTION = 100  # times the tier
 DUST = 1e-11  # read as zero where zero is right, in any units
+
+
+def resolution(tier: float) -> float:
+    """The relative error allowed in zeros, ties and perfectly conditioned coefficients."""
+    return max(math.sqrt(MODEL_SHARE * tier), LEAST_RESOLUTION * tier)
 
 
 @dataclass(frozen=True)
@@ -27,11 +34,6 @@ class Judge:
     program: Program
     case: Case
     tier: float
-
-    @property
-    def resolution(self) -> float:
-        """The relative error in a coefficient that a perfectly conditioned case allows."""
-        return math.sqrt(MODEL_SHARE * self.tier)
 
     def grade(self, answer: Answer) -> list[Grade]:
         """Every grade that applies, those of the objective first."""
@@ -71,10 +73,11 @@ class Judge:
         yield from errors
         unit = program.unit(problem, optimum)
         reach = program.reach(problem, optimum) if self.case.unique else math.inf
-        radius = self.resolution * max(reach / unit, 1.0)
+        finest = resolution(self.tier)
+        radius = max(math.sqrt(MODEL_SHARE * self.tier) * reach / unit, finest)
         if radius < math.inf:
             excused = self._as_good_as_optimal(coef, errors)
-            grades = model_grades(coef, optimum, unit, radius, self.resolution, program.clustered)
+            grades = model_grades(coef, optimum, unit, radius, finest, program.clustered)
             yield from (replace(grade, excused=excused and not grade.passed) for grade in grades)
         yield from self._split(answer, unit, radius, program.scale(problem, optimum))
         if answer.dual is not None:
@@ -82,9 +85,11 @@ class Judge:
 
     def _as_good_as_optimal(self, coef: Array, errors: list[Grade]) -> bool:
         """Whether the answer is within the model's share, or certifies itself at the tier."""
-        if all(grade.error <= MODEL_SHARE * self.tier for grade in errors):
+        # A linear program's excess hides no error unless the solution is all but not unique.
+        share = 1.0 if self.program.linear else MODEL_SHARE
+        if all(grade.error <= share * self.tier for grade in errors):
             return True
-        return self.program.smooth and self.case.problem.gap(coef) <= self.tier
+        return bool(self.case.problem.gap(coef) <= self.tier)
 
     def _stationarity(self, answer: Answer) -> Iterator[Grade]:
         program, problem, coef = self.program, self.case.problem, answer.coef

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Program(ABC):
         The ids of the cases that are restated in other units, orders and signs.
     smooth : bool
         Whether the coefficients determine the dual point, so that their own gap is informative.
+    linear : bool
+        Whether it is a linear program, whose excess grows in proportion to a coefficient's error.
     clustered : bool
         Whether ties between magnitudes are part of the model.
     """
@@ -39,6 +42,7 @@ class Program(ABC):
     kind: type
     ordinary: tuple[str, ...] = ("tall",)
     smooth = True
+    linear = False
     clustered = False
 
     def holds(self, problem: Any) -> bool:
@@ -56,6 +60,10 @@ class Program(ABC):
     @abstractmethod
     def shape(self, problem: Any) -> tuple[int, ...]:
         """The shape of the coefficients."""
+
+    def start(self, problem: Any) -> Array:
+        """The solution under a very large penalty."""
+        return np.zeros(self.shape(problem))
 
     def value(self, problem: Any, coef: Array) -> float:
         """The objective, with constraints left to `violation`."""
@@ -109,6 +117,16 @@ class Program(ABC):
 
         Also returns the factors by which that multiplies the solution.
         """
+
+    def restated(
+        self, base: Case, name: str, family: str, x: float = 1, y: float = 1, flip: bool = False
+    ) -> Case:
+        """A case tied to `base`, in other units or with every other column negated."""
+        signs = np.ones(self.axes(base.problem)["columns"])
+        signs[1::2] = -1.0 if flip else 1.0
+        problem, factors = self.restate(base.problem, signs, x, y)
+        restore = partial(np.multiply, 1 / factors)
+        return Case(name, family, problem, base.unique, base=base, restore=restore)
 
     @abstractmethod
     def penalised(self, problem: Any, factor: float) -> Any:

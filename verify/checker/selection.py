@@ -101,22 +101,17 @@ def _generate(name: str, seed: int, penalty: str) -> list[Case]:
 
 def _restatements(program: Program, base: Case, seed: int) -> Iterator[Case]:
     """The same problem in other orders, signs and units."""
-    rng, problem = stream(seed, "restatements"), base.problem
-
-    def twin(name: str, family: str, restated: Any, restore: Callable[..., Any]) -> Case:
-        return Case(f"{base.id}-{name}", family, restated, base.unique, None, base, restore)
-
-    for axis, size in program.axes(problem).items():
+    rng = stream(seed, "restatements")
+    for axis, size in program.axes(base.problem).items():
         if axis != "tasks":
             order = rng.permutation(size)
+            shuffled = program.take(base.problem, axis, order)
+            case = Case(
+                f"{base.id}-{axis}-permuted", "invariance", shuffled, base.unique, base=base
+            )
             undo = partial(program.pick, index=np.argsort(order))
-            shuffled = program.take(problem, axis, order)
-            restore = undo if axis == "columns" else np.asarray
-            yield twin(f"{axis}-permuted", "invariance", shuffled, restore)
-    ones = np.ones(program.axes(problem)["columns"])
-    changes = {"signs-flipped": ("invariance", (-ones) ** np.arange(ones.size), 1.0, 1.0)}
-    changes["rescaled"] = ("invariance", ones, 0.5, 3.0)
-    changes |= {name: ("scale", ones, x, y) for name, (x, y) in UNITS.items()}
-    for name, (family, signs, x, y) in changes.items():
-        restated, factors = program.restate(problem, signs, x, y)
-        yield twin(name, family, restated, partial(np.multiply, 1 / factors))
+            yield replace(case, restore=undo) if axis == "columns" else case
+    yield program.restated(base, f"{base.id}-signs-flipped", "invariance", flip=True)
+    yield program.restated(base, f"{base.id}-rescaled", "invariance", x=0.5, y=3.0)
+    for name, (x, y) in UNITS.items():
+        yield program.restated(base, f"{base.id}-{name}", "scale", x, y)

@@ -22,10 +22,6 @@ class DirtyProgram(Program):
     ordinary: tuple[str, ...] = ("tall-l2", "tall-linf")
     ratios: tuple[float, float]
 
-    def start(self, problem: Any) -> Array:
-        """The solution under a very large penalty."""
-        return np.zeros(self.shape(problem))
-
     def tuned(self, problem: Any, strength: float) -> Any:
         """The problem with this share of the largest useful penalty, at the same ratio."""
         return self.penalised(problem, strength * self._pull(problem, self.start(problem)) or 1.0)

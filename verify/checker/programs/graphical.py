@@ -23,11 +23,9 @@ from dirtyowl.verify.checker.programs.dirty_penalty import (
 
 # A covariance of two variables and lam1, whose precision can be worked out by hand.
 BY_HAND = {
-    "two-variables": ("closed form", [[1, 0.6], [0.6, 1]], 0.1),
-    "no-edge": ("closed form", [[2, 0.3], [0.3, 0.5]], 0.4),
-    "singular": ("closed form", [[1, 1], [1, 1]], 0.01),
-    "large-units": ("scale", [[1e8, 6e7], [6e7, 1e8]], 1e7),
-    "small-units": ("scale", [[1e-8, 6e-9], [6e-9, 1e-8]], 1e-9),
+    "two-variables": ([[1, 0.6], [0.6, 1]], 0.1),
+    "no-edge": ([[2, 0.3], [0.3, 0.5]], 0.4),
+    "singular": ([[1, 1], [1, 1]], 0.01),
 }
 # Each data set is also tried without a group part, as that is all that most libraries solve.
 LASSO_RATIO = 100.0
@@ -51,8 +49,12 @@ class Graph(DirtyProgram):
         """Coefficients and a subgradient on the upper triangle, a task to a row."""
 
     def cases(self, seed: int) -> Iterator[Case]:
-        for name, (family, S, lam) in BY_HAND.items():
-            yield Case(name, family, self.build(np.array([S, S], float), lam, LASSO_RATIO * lam))
+        for name, (S, lam) in BY_HAND.items():
+            problem = self.build(np.array([S, S], float), lam, LASSO_RATIO * lam)
+            yield (case := Case(name, "closed form", problem))
+            if name == "two-variables":
+                yield self.restated(case, "large-units", "scale", x=1e8)
+                yield self.restated(case, "small-units", "scale", x=1e-8)
         for name, family, X, _, strength, _ in designs(seed):
             if name in LEFT_OUT:
                 continue
@@ -82,7 +84,7 @@ class Graph(DirtyProgram):
         precision[:, i, j] = precision[:, j, i] = 0.15 * coef
         pull[:, i, j] = pull[:, j, i] = lam * subgradient
         precision += 2 * np.eye(p)
-        W = symmetrise(np.linalg.inv(precision))
+        W = symmetrise(_inverse(precision))
         problem = self.build(W - pull, lam, PLANTED_RATIO * lam)
         shape = self.shape(problem)
         return Case("large", "large", problem, planted=(precision.reshape(shape), W.reshape(shape)))
@@ -143,13 +145,13 @@ class Graph(DirtyProgram):
             scaled = self.with_covariance(problem, problem.S / sizes)
             yield Guess("standardised", text, scaled, candidate)
         text = "Your answer is the inverse of the right one: return the precision."
-        yield Guess("inverted", text, problem, np.linalg.pinv(coef))
+        yield Guess("inverted", text, problem, _inverse(coef))
         yield from self.misreadings(problem, coef)
 
     def _with_penalised_diagonal(self, problem: Any, coef: Array) -> Iterator[Array]:
         """A positive diagonal's penalty is linear, so it is the same as larger variances."""
         eye, most = np.eye(coef.shape[-1]), min(problem.lam1, problem.lam2)
-        extra = np.diagonal(np.linalg.pinv(coef), axis1=-2, axis2=-1) - _variances(problem)
+        extra = np.diagonal(_inverse(coef), axis1=-2, axis2=-1) - _variances(problem)
         if extra.min() > 0:
             yield problem.S + eye * np.minimum(extra, max(most, problem.lam1))[..., None]
 
@@ -195,6 +197,11 @@ class MultiTaskGraphical(Graph):
     def take(self, problem: Any, axis: str, index: Index) -> Any:
         S = problem.S[index] if axis == "tasks" else self.pick(problem.S, index)
         return self.with_covariance(problem, S)
+
+
+def _inverse(matrices: Array) -> Array:
+    """Defined for any answer, however singular."""
+    return np.asarray(np.linalg.pinv(matrices), dtype=np.float64)
 
 
 def _variances(problem: Any) -> Array:

@@ -28,7 +28,9 @@ class MultiTask(DirtyRegression):
 
     def cases(self, seed: int) -> Iterator[Case]:
         for name, (z, lam1, lam2, a) in BY_HAND.items():
-            problem = self.kind(np.ones((1, 1)), np.array([z], dtype=float), lam1, lam2, a)
+            # A second, empty row keeps the case within reach of solvers that refuse n = 1.
+            Y = np.sqrt(2) * np.array([z, np.zeros(len(z))])
+            problem = self.kind(np.sqrt(2) * np.eye(2), Y, lam1, lam2, a)
             yield Case(name, "closed form", problem, lam1 != lam2)
         for name, family, X, Y, strength, generic in designs(seed):
             problem = self.kind(X, Y, 1.0, self.ratios[1])

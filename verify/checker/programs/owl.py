@@ -30,6 +30,7 @@ class OWLRegression(RegressionProgram):
 
     def __init__(self, loss: str) -> None:
         self.loss, self.name = loss, f"{self.prefix}-{loss}"
+        self.linear = loss == "absolute"
 
     def holds(self, problem: Any) -> bool:
         return super().holds(problem) and problem.loss == self.loss
@@ -66,14 +67,14 @@ class OWLRegression(RegressionProgram):
 
     def _closed_forms(self) -> Iterator[Case]:
         """The prox in disguise; under the absolute loss, round numbers leave several minimisers."""
-        unique = self.loss == "squared"
-        for name, (v, weights) in BY_HAND.items():
-            problem = self.by_hand(np.eye(len(v)), v, weights)
-            yield Case(name, "closed form", problem, unique)
-        X = 1e8 * np.array([[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
-        yield Case("large-units", "scale", self.by_hand(X, (1, 2, 4), (6e7, 3e7)), unique)
-        small = 1e-6 * np.array(BY_HAND["orthogonal"], dtype=float)
-        yield Case("small-units", "scale", self.by_hand(np.eye(3), *small), unique)
+        unique, found = self.loss == "squared", {}
+        data = {name: (np.eye(len(v)), v, weights) for name, (v, weights) in BY_HAND.items()}
+        data["three-rows"] = (np.array([[1.0, 0], [0, 1], [1, 1]]), (1, 2, 4), (0.6, 0.3))
+        for name, arguments in data.items():
+            found[name] = Case(name, "closed form", self.by_hand(*arguments), unique)
+        yield from found.values()
+        yield self.restated(found["three-rows"], "large-units", "scale", x=1e8)
+        yield self.restated(found["orthogonal"], "small-units", "scale", y=1e-6)
 
     def by_hand(self, X: Array, y: Any, weights: Any) -> Any:
         """A problem on data small enough to solve on paper."""

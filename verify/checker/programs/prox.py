@@ -26,7 +26,7 @@ class Prox(Program):
 
     def cases(self, seed: int) -> Iterator[Case]:
         for name, (v, weights) in BY_HAND.items():
-            yield Case(name, "closed form", self.kind(v, weights))
+            yield Case(name, "closed form", self.kind(np.array(v), np.array(weights)))
         for name, family, X, Y, strength, _ in designs(seed):
             point = np.sum(X * Y[:, :1], axis=0)
             yield Case(name, family, _tuned(point, reference.bh_weights(point.size), strength))
@@ -78,6 +78,7 @@ class Prox(Program):
             yield from misreadings(problem, coef, _weighted_lasso)
         order = np.argsort(-np.abs(problem.v), kind="stable")
         text = "Your answer has the right magnitudes in the wrong places: check how it is unsorted."
+        # Left sorted, or with the permutation applied again in place of its inverse.
         for sizes in (np.abs(coef), np.abs(coef)[np.argsort(order)]):
             yield Guess(
                 "sort-not-undone", text, problem, np.sign(problem.v) * sizes[order.argsort()]

@@ -115,6 +115,10 @@ class RegressionProgram(Program):
         if problem.sample_weight is not None:
             text = "Your answer is optimal without the sample weights."
             yield Guess("sample-weight-ignored", text, replace(problem, sample_weight=None), coef)
+        for words, power in (("n", 1.0), ("sqrt(n)", 0.5)):
+            shrunk = [(X / y.size**power, y) for X, y in self.tasks(problem)]
+            text = f"Your answer is optimal for X over {words} with the same y."
+            yield Guess("design-scaled", text, self.with_tasks(problem, shrunk), coef)
         for variant in (problem, toggled):
             yield from self._standardisations(variant, coef)
 
