@@ -20,7 +20,8 @@ class Fault:
     solve : callable, optional
         Replaces the solver under test on the problems that it `breaks`.
     breaks : type or tuple of types
-        The kinds of problem that reach `solve`. The matrix skips a claim that poses none.
+        The kinds of problem that reach `solve`, unless it has a ``breaks`` of its own. The matrix
+        skips a claim that poses none.
     swaps : mapping
         Replaces the parts that claims fetch by these names with `Context.part`.
     caught_by : tuple of str
@@ -38,6 +39,7 @@ class Fault:
     kind: str = ""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "breaks", getattr(self.solve, "breaks", self.breaks))
         swapped = "operator" if any(map(callable, self.swaps.values())) else "statement"
         object.__setattr__(self, "kind", self.kind or ("solver" if self.solve else swapped))
 

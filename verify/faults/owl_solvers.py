@@ -1,9 +1,8 @@
 """OWL solvers with one mistake each."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,19 +19,23 @@ REGRESSIONS = (OWLProblem, ConstrainedOWLProblem)
 FEW_STEPS = 5
 
 
-def misreading(kind: Kind, **fields: Callable[[Any], Any]) -> Callable[[Any], Array]:
-    """A solver that gets these fields wrong on problems of this kind, and solves what results."""
-    return partial(_solve_misread, kind, fields)
+@dataclass(frozen=True)
+class Misreading:
+    """A solver that gets `fields` wrong on the problems that it `breaks`, and solves the result."""
+
+    breaks: Kind
+    fields: Mapping[str, Callable[[Any], Any]]
+
+    def __call__(self, problem: Any) -> Array:
+        """The answer to the wrong problem."""
+        misread = isinstance(problem, self.breaks)
+        changes = {name: read(problem) for name, read in self.fields.items() if misread}
+        return FAST.coef(replace(problem, **changes))
 
 
-def _solve_misread(kind: Kind, fields: dict[str, Callable[[Any], Any]], problem: Any) -> Array:
-    misread = isinstance(problem, kind)
-    changes = {name: read(problem) for name, read in fields.items() if misread}
-    return FAST.coef(replace(problem, **changes))
-
-
-def _misread(name: str, description: str, kind: Kind, **fields: Callable[[Any], Any]) -> Fault:
-    return Fault(name, description, misreading(kind, **fields), breaks=kind)
+def misreading(kind: Kind, **fields: Callable[[Any], Any]) -> Misreading:
+    """A `Misreading` of these fields, each given as a function of the problem."""
+    return Misreading(kind, fields)
 
 
 def _dense(problem: Any) -> Array:
@@ -74,39 +77,38 @@ def _rounded(problem: Any) -> Array:
 
 
 FAULTS = [
-    _misread(
+    Fault(
         "lasso-for-owl",
         "Solves the lasso with the mean weight",
-        REGRESSIONS,
-        weights=lambda p: np.full_like(p.weights, p.weights.mean()),
+        misreading(REGRESSIONS, weights=lambda p: np.full_like(p.weights, p.weights.mean())),
     ),
-    _misread(
+    Fault(
         "penalty-over-n",
         "Divides the penalty by n, as if the loss were a mean",
-        OWLProblem,
-        lam=lambda p: p.lam / p.y.size,
+        misreading(OWLProblem, lam=lambda p: p.lam / p.y.size),
     ),
-    _misread("penalty-doubled", "Doubles the penalty", OWLProblem, lam=lambda p: 2 * p.lam),
-    _misread(
-        "penalty-ignores-lam", "Takes λ = 1, as the printed proofs do", OWLProblem, lam=lambda _: 1
+    Fault(
+        "penalty-doubled", "Doubles the penalty", misreading(OWLProblem, lam=lambda p: 2 * p.lam)
     ),
-    _misread(
+    Fault(
+        "penalty-ignores-lam",
+        "Takes λ = 1, as the printed proofs do",
+        misreading(OWLProblem, lam=lambda _: 1),
+    ),
+    Fault(
         "constraint-loose",
         "Allows a residual 10% larger than ε",
-        ConstrainedOWLProblem,
-        eps=lambda p: 1.1 * p.eps,
+        misreading(ConstrainedOWLProblem, eps=lambda p: 1.1 * p.eps),
     ),
-    _misread(
+    Fault(
         "design-over-n",
         "Divides the design by n, but not the response",
-        REGRESSIONS,
-        X=lambda p: p.X / p.y.size,
+        misreading(REGRESSIONS, X=lambda p: p.X / p.y.size),
     ),
-    _misread(
+    Fault(
         "absolute-for-squared",
         "Uses the absolute loss whichever is asked for",
-        REGRESSIONS,
-        loss=lambda _: "absolute",
+        misreading(REGRESSIONS, loss=lambda _: "absolute"),
     ),
     Fault(
         "one-copy-kept",
