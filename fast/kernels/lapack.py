@@ -20,6 +20,7 @@ def _link(library: str, name: str, n_arguments: int) -> Any:
 
 _dsyrk = _link("blas", "dsyrk", 10)
 _dpotrf = _link("lapack", "dpotrf", 5)
+_dpotri = _link("lapack", "dpotri", 5)
 _UPPER, _PLAIN, _TRANSPOSED = b"UNT"  # Fortran's upper triangle is the lower one in C order
 
 
@@ -51,6 +52,14 @@ def cholesky(matrix: Array) -> bool:
     flags[0], sizes[0] = _UPPER, matrix.shape[0]
     _dpotrf(flags.ctypes, sizes.ctypes, matrix.ctypes, sizes.ctypes, sizes[1:].ctypes)
     return bool(sizes[1] == 0)
+
+
+@kernel
+def cholesky_inverse(factor: Array) -> None:
+    """Overwrite the lower triangle with that of the inverse of factor @ factor.T."""
+    flags, sizes = np.empty(1, np.uint8), np.empty(2, np.int32)
+    flags[0], sizes[0] = _UPPER, factor.shape[0]
+    _dpotri(flags.ctypes, sizes.ctypes, factor.ctypes, sizes.ctypes, sizes[1:].ctypes)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Solvers for the graphical dirty problems, which work on the dual."""
