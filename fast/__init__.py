@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from dirtyowl.fast import dirty as dirty  # registers its problems with `solve`
+from dirtyowl.fast import graphical as graphical  # registers its problems with `solve`
 from dirtyowl.fast import owl as owl  # registers its problems with `solve`
 from dirtyowl.fast.operators import Cluster, clusters, project, prox
 from dirtyowl.fast.solving import lam_max, path, path_grid, solve
