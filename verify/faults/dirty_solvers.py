@@ -81,6 +81,16 @@ FAULTS = [
         "Soft-thresholds where SCAD or MCP was asked for",
         misreading(DirtyModel, penalty=lambda p: "l1", gamma=lambda p: None),
     ),
-    Fault("dirty-diagonal-penalised", "Penalises a precision's diagonal", _diagonal_penalised),
-    Fault("dirty-early-stop", "Stops a dirty fit after one iteration", _stopped_early),
+    Fault(
+        "dirty-diagonal-penalised",
+        "Penalises a precision's diagonal",
+        _diagonal_penalised,
+        breaks=DirtyGraph,
+    ),
+    Fault(
+        "dirty-early-stop",
+        "Stops a dirty fit after one iteration",
+        _stopped_early,
+        breaks=DirtyModel,
+    ),
 ]
