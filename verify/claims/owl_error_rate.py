@@ -41,7 +41,7 @@ def _trial(p: int, sizes: tuple[int, ...], context: Context, _: int) -> dict[str
 def error_rate(context: Context) -> Evidence:
     """Each trial gives one slope of log error against log n."""
     p, sizes, trials = context.size(
-        (60, (100, 400, 1600), 110), (2000, (125, 250, 500, 1000, 2000), 150)
+        (60, (100, 400, 1600), 110), (2000, (400, 800, 1600, 3200), 120)
     )
     rows = context.map("rate", partial(_trial, p, sizes), range(trials))
     errors = {name: column(rows, name) for name in rows[0]}

@@ -23,8 +23,8 @@ from dirtyowl.verify.trials import column
 QUICK = {64: (range(4, 33, 4), 26)}
 FULL = {
     128: (range(4, 65, 4), 200),
-    512: (range(12, 97, 12), 80),
-    2048: (range(8, 65, 8), 40),
+    512: (range(16, 129, 16), 80),
+    2048: (range(8, 65, 8), 130),
 }
 GROWTH_SPARSITY = 4
 
