@@ -68,9 +68,9 @@ def _limit(axes: Any, layer: Layer, place: Place) -> None:
     style = {
         "label": layer["label"],
         "color": "black",
-        "linewidth": 1.1,
+        "linewidth": 1.3,
         "linestyle": DASHES[place.rank % len(DASHES)],
-        "path_effects": [withStroke(linewidth=2.6, foreground="white")],  # to show on a heat map
+        "path_effects": [withStroke(linewidth=3.4, foreground="white")],  # to show on a heat map
         "zorder": 1.9,
     }
     if layer["x"] is None:

@@ -26,7 +26,7 @@ from dirtyowl.verify.trials import Trial, WorkersError
 
 @dataclass(frozen=True)
 class Run:
-    """The result of each claim and, if any `faults` were tried, the `rows` of their matrix."""
+    """The claims' results and, if faults were tried, those that concern them, and the matrix."""
 
     results: Sequence[Result]
     faults: Sequence[Fault] = ()
@@ -72,7 +72,7 @@ def run_suite(
             return Run(results)
         begin(len(results), "faults")
         rows = fault_matrix(claims, faults, replace(context, executor=tracked))
-        return Run(results, faults, rows)
+        return Run(results, [f for f in faults if any(row.concerns(f) for row in rows)], rows)
 
 
 def _attempt(claim: Claim, context: Context) -> Result:

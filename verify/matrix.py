@@ -34,6 +34,10 @@ class Row:
     outcomes: Mapping[str, Outcome]
     declared: Sequence[str]
 
+    def concerns(self, fault: Fault) -> bool:
+        """Whether the claim meets the fault, or is declared to."""
+        return self.outcomes[fault.id] != Outcome.UNTOUCHED or fault.id in self.declared
+
     @property
     def surprises(self) -> list[str]:
         """What makes this row fail."""

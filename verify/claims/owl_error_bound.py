@@ -1,6 +1,7 @@
 """Theorems 1.1(ii) and 3.1 of Figueiredo and Nowak, corrected and as printed."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -91,7 +92,7 @@ def corrected(context: Context) -> Evidence:
             checks.append(within(label, interval, high=bounds[-1], trivial=zero, tried=trials))
             layers.append(mean_curve(f"program {program}", sizes, errors))
         panels.append(
-            Panel("samples n", "mean error", layers, setting.name, "log", "log", (3.2, 3.3))
+            Panel("samples n", "mean error", layers, setting.name, "log", "log", (3.1, 3.3))
         )
     caption = rf"""$p = {p}$, $s = {SPARSITY}$ and $\varepsilon = {EPS}$, with 95% bands. The bound
     lies far above even the error of $\hat x = 0$."""
@@ -144,8 +145,8 @@ def _spike_growth(context: Context, allowed: float) -> Figure:
         Limit("printed bound", y=allowed),
         Limit("proved lower bound", n, (n - np.sqrt(n)) / (np.sqrt(n) + np.sqrt(p))),
     ]
-    caption = r"""The same family with $p = 5n/4$, with a 95% band. The error grows as $\sqrt n$,
-    while the bound stays at $\sqrt{8\pi}$."""
+    caption = r"""The same family with $p = 5n/4$, with a 95% band. The error grows at least
+    as $\sqrt n$, while the bound stays at $\sqrt{8\pi}$."""
     return Figure(caption, [Panel("samples n", "mean error", layers, xscale="log")])
 
 
@@ -175,15 +176,15 @@ CORRECTED = Claim(
     intervals=6,
 )
 CLAIMS = [
-    CORRECTED,
+    replace(CORRECTED, source=f"{CORRECTED.source}, corrected"),
     CORRECTED.as_printed(
         statement=rf"""If $\hat x$ solves (4) or (5), and $\|\nu\|_1/n \le \varepsilon$, then
         {INEQUALITY}""",
         evidence=printed,
         remark=r"""The proof needs $x^\star$ to be feasible. The $\ell_1$ budget gives that for
-        (5), where the theorem stands, but not for (4), whose constraint is tighter. In this family
-        every feasible point has $\|A\hat x\|_2 \ge n - \sqrt n$, so the mean error is at least
-        $(n - \sqrt n)/(\sqrt n + \sqrt p)$. That is 5.5 at $n = p = 144$, with no simulation.""",
+        (5), where the theorem stands, but not for (4), whose constraint is tighter. With $C = I$,
+        $x^\star = 0$, $\nu = n e_1$ and $\varepsilon = 1$, the mean error of (4) is provably at
+        least $(n - \sqrt n)/(\sqrt n + \sqrt p)$: 5.5 at $n = p = 144$, where the bound is 5.01.""",
         catches=("absolute-for-squared",),
         intervals=1,
     ),

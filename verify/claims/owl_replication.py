@@ -1,5 +1,6 @@
 """Figure 2 of Figueiredo and Nowak, and what the error of Theorem 3.1 measures on copies."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -86,7 +87,7 @@ CORRECTED = Claim(
     catches=("replication-averages",),
 )
 CLAIMS = [
-    CORRECTED,
+    replace(CORRECTED, source=f"{CORRECTED.source}, corrected"),
     CORRECTED.as_printed(
         statement=r"""$u^\top C^\top C u$ is the sum of the squared group averages of
         $u = \hat x - x^\star$.""",
