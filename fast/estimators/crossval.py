@@ -1,5 +1,6 @@
 """Choose the penalty by cross-validation along warm-started paths."""
 
+import copy
 import math
 from abc import abstractmethod
 from collections import deque
@@ -40,6 +41,9 @@ class CrossValidated(Estimator):
         penalty to `alpha_min_ratio` times that.
     cv : int, splitter or iterable of (train, test)
         As in scikit-learn: an integer means that many unshuffled folds.
+    cv_tol : float
+        The folds' tolerance, if it is above `tol`: scoring a fit does not need its exact pattern,
+        which can cost more than all the rest. `relax` does need it, and keeps `tol`.
     selection : {"best", "1se"}
         The least mean held-out loss, or the largest penalty within a standard error of it.
     early_stopping : "auto" or bool
@@ -51,6 +55,7 @@ class CrossValidated(Estimator):
     alphas: Any = 61
     alpha_min_ratio: float = 1e-4
     cv: Any = 5
+    cv_tol: float = 1e-7
     selection: str = "best"
     early_stopping: bool | str = "auto"
     n_jobs: int | None = None
@@ -72,9 +77,10 @@ class CrossValidated(Estimator):
         directions = self._directions(data)
         convex = getattr(self._problem(data, directions[0]), "convex", True)
         grids, folds = self._grids(data, directions), make_folds(data, self.cv, groups)
+        scout = self._for_folds()
         with _workers(min(effective_n_jobs(self.n_jobs), len(folds))) as mapper:
             paths = [
-                self._search(data, folds, direction, grid, mapper)
+                scout._search(data, folds, direction, grid, mapper)
                 for direction, grid in zip(directions, grids, strict=True)
             ]
         errors = {name: _padded(paths, name) for name in paths[0][0][0].errors}
@@ -83,14 +89,18 @@ class CrossValidated(Estimator):
         route = grids[best, last if convex else 0 : last + 1]
         (fit,) = deque(self._fits(data, directions[best], route), maxlen=1)
         ends = [step for path in paths for row in path for step in row]
-        self._warn_unconverged(
-            [step.gap for step in ends if not step.converged]
-            + ([] if fit.solution.converged else [fit.solution.gap])
-        )
+        scout._warn_unconverged([step.gap for step in ends if not step.converged])
+        self._warn_unconverged([] if fit.solution.converged else [fit.solution.gap])
         chosen = tuple(float(route[-1]) * level for level in directions[best])
         self._store(fit, chosen)
         self._store_search(directions, grids[:, : errors["loss"].shape[1]], errors, chosen)
         return self
+
+    def _for_folds(self) -> Self:
+        scout, tol = copy.copy(self), validation.as_positive(self.tol, "tol")
+        if not getattr(self, "relax", 0):
+            scout.tol = max(tol, validation.as_positive(self.cv_tol, "cv_tol", zero=True))
+        return scout
 
     def _grids(self, data: Data, directions: list[Penalty]) -> Array:
         rows = self.alphas if np.ndim(self.alphas) == 2 else [self.alphas] * len(directions)
