@@ -184,7 +184,8 @@ CLAIMS = [
         remark=r"""The proof needs $x^\star$ to be feasible. The $\ell_1$ budget gives that for
         (5), where the theorem stands, but not for (4), whose constraint is tighter. With $C = I$,
         $x^\star = 0$, $\nu = n e_1$ and $\varepsilon = 1$, the mean error of (4) is provably at
-        least $(n - \sqrt n)/(\sqrt n + \sqrt p)$: 5.5 at $n = p = 144$, where the bound is 5.01.""",
+        least $(n - \sqrt n)/(\sqrt n + \sqrt p)$: 5.5 at $n = p = 144$, where the bound
+        is 5.01.""",
         catches=("absolute-for-squared",),
         intervals=1,
     ),
