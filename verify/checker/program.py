@@ -53,9 +53,9 @@ class Program(ABC):
     def cases(self, seed: int) -> Iterator[Case]:
         """Every convex case, except those that restate another."""
 
-    def bounded_without_penalty(self, problem: Any) -> bool:
-        """Whether a penalty that levels off, as SCAD and MCP do, still leaves a minimum."""
-        return True
+    def suits_folded_penalty(self, problem: Any) -> bool:
+        """Whether the problem is still a fair one under SCAD or MCP."""
+        return False
 
     @abstractmethod
     def shape(self, problem: Any) -> tuple[int, ...]:

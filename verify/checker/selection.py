@@ -82,7 +82,7 @@ def unasked(problem: Any, extras: Sequence[str]) -> list[str]:
     return [name for name, used in EXTRAS.items() if used(problem) and name not in extras]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _generate(name: str, seed: int, penalty: str) -> list[Case]:
     """Cached, and with each case its optimum, so that a second run solves nothing again."""
     program = PROGRAMS[name]
@@ -94,7 +94,7 @@ def _generate(name: str, seed: int, penalty: str) -> list[Case]:
         found = [
             Case(case.id, case.family, replace(case.problem, penalty=penalty))
             for case in found
-            if program.bounded_without_penalty(case.problem) and not EXTRAS["any-a"](case.problem)
+            if program.suits_folded_penalty(case.problem)
         ]
     return sorted(found, key=lambda case: FAMILIES.index(case.family))
 

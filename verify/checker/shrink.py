@@ -49,7 +49,7 @@ def _try(examiner: Examiner, case: Case, axis: str, index: Index) -> Outcome | N
         # A solver is right to refuse a problem that the cut has left with no solution.
         if case.convex:
             reference.solve(problem)
-        elif not examiner.program.bounded_without_penalty(problem):
+        elif not examiner.program.suits_folded_penalty(problem):
             return None
     except (ValueError, reference.CertificationError):
         return None

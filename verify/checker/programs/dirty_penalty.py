@@ -57,6 +57,11 @@ class DirtyProgram(Program):
         radius = loose.lam1 * self.unit(loose, self.start(loose)) / 2
         yield Case("radius", "extra", replace(loose, radius=radius))
 
+    def suits_folded_penalty(self, problem: Any) -> bool:
+        # They bend at coefficients of the size of lam, which a change in the units of X moves away.
+        ratio = self.unit(problem, self.start(problem)) / min(problem.lam1, problem.lam2)
+        return bool(problem.a in NORMS.values() and 1e-7 < ratio < 1e7)
+
     def shape(self, problem: Any) -> tuple[int, ...]:
         return tuple(problem.group_index.shape)
 

@@ -89,8 +89,10 @@ class Graph(DirtyProgram):
         shape = self.shape(problem)
         return Case("large", "large", problem, planted=(precision.reshape(shape), W.reshape(shape)))
 
-    def bounded_without_penalty(self, problem: Any) -> bool:
-        return bool(np.all(np.linalg.cond(problem.S) < 1e8))
+    def suits_folded_penalty(self, problem: Any) -> bool:
+        # They level off, so a singular covariance would leave the objective unbounded.
+        definite = bool(np.all(np.linalg.cond(problem.S) < 1e8))
+        return definite and super().suits_folded_penalty(problem)
 
     def start(self, problem: Any) -> Array:
         return np.asarray(np.eye(problem.S.shape[-1]) / _variances(problem)[..., None])
