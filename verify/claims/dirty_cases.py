@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from dirtyowl.reference import DirtyModel, QuadraticDirtyProblem
 from dirtyowl.reference.groups import Index
 from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import ACCURACY, ROUNDING, Check, bound, control
+from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.solvers import Solver
 
@@ -109,6 +111,13 @@ def solvers_are_stationary(context: Context, problems: Iterable[DirtyModel]) -> 
     return control(bound(label, residuals, ACCURACY, need=1, reach=0))
 
 
+def at_least(label: str, observed: ArrayLike, least: ArrayLike, **options: Any) -> Check:
+    """Check ``observed >= least > 0``, for an effect that must be present."""
+    seen = np.atleast_1d(np.asarray(observed, dtype=float))
+    check = bound(label, np.broadcast_to(least, seen.shape), seen, reach=0, **options)
+    return replace(check, observed=check.allowed.removeprefix("≤ "), allowed=f"≥ {check.observed}")
+
+
 def least_rise(objective: Callable[[Array], float], point: Array) -> float:
     """The least change of a function of two variables on a small circle, above rounding."""
     angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -124,6 +133,11 @@ def split_objective(problem: DirtyModel, sparse: Array, group: Array) -> float:
     by_entry = term.rho.value(np.abs(sparse), term.lam1).sum()
     by_group = term.rho.value(term.groups.norms(group, term.a), term.lam2).sum()
     return float(problem.loss_value(sparse + group) + by_entry + by_group)
+
+
+def as_corrected(claim: Claim) -> Claim:
+    """Mark the source, so that the report does not credit the verdict to the printed statement."""
+    return replace(claim, source=f"{claim.source}, corrected")
 
 
 def tex(values: ArrayLike) -> str:

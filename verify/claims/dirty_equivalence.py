@@ -67,8 +67,8 @@ def _cancelling_optima() -> Check:
             rise = cases.least_rise(partial(_on_the_plane, problem), np.array([v + 5, -5]))
             optimal.append(rise >= 0)
             residuals.append(problem.stationarity([v]))
-    label = "local optima of (8): the tolerance is far below their sum's residual in (17)"
-    return bound(label, np.full(len(residuals), 0.1), residuals, met=optimal, reach=0)
+    label = "local optima of (8): their sum's stationarity residual in (17)"
+    return cases.at_least(label, residuals, 0.1, met=optimal)
 
 
 def _landscape() -> Figure:

@@ -39,6 +39,13 @@ SEARCHED = st.fixed_dictionaries(
         "a": st.sampled_from(cases.INNER_NORMS),
     }
 )
+KNOWN_WORST = {
+    "scale": 99,
+    "edges": [0, 0, 0],
+    "edge noise": [1, 0, 0],
+    "variance noise": [-99, 0, 0],
+    "a": 2.0,
+}
 
 Graph = tuple[Array, Array]  # the true precision and the sample covariance
 
@@ -101,8 +108,9 @@ def corrected(context: Context) -> Evidence:
         limit = row["printed"] + row["diagonal"]
         return float(row["error"] / limit) if 0 < limit < 1 else 0.0
 
+    score(KNOWN_WORST)
     search(context, SEARCHED, score, context.size(80, 5000))
-    families = {"searched": (searched, 0.0)}
+    families = {"searched": (searched, 0.9)}
     for solver in context.solvers:
         exponents = np.resize(cases.INNER_NORMS, context.count(solver, 12, 600))
         for name, build, reach in (("sampled", _sampled, 0.02), ("empty", _empty, 0.9)):
@@ -113,7 +121,7 @@ def corrected(context: Context) -> Evidence:
         limit, error = allowed(rows), column(rows, "error")
         met = (column(rows, "levels") == 1) & (limit < 1)
         options: dict[str, Any] = {"slack": ACCURACY, "need": 3, "cases": rows}
-        checks.append(bound(name, error, limit, met=met, reach=reach or 0.3, **options))
+        checks.append(bound(name, error, limit, met=met, reach=reach, **options))
         shown = np.flatnonzero(met & (limit > 0))[:200]
         layers.append(Points(name, limit[shown], error[shown] / limit[shown]))
     panel = Panel("KB", "error / KB", layers, xscale="log")
@@ -198,7 +206,7 @@ BOUND = Claim(
     catches=("diagonal-term-short", "dirty-diagonal-penalised"),
 )
 CLAIMS = [
-    BOUND,
+    cases.as_corrected(BOUND),
     BOUND.as_printed(
         statement=r"""$$\|\tilde\Theta - \Theta^*\|_F \le 3 (\|\Theta^*\|_2 + 1)^2
         \max(\lambda_1\sqrt{s}, \lambda_2\sqrt{s_G})$$""",

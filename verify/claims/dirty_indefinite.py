@@ -8,7 +8,7 @@ from scipy import stats
 
 from dirtyowl.reference import QuadraticDirtyProblem
 from dirtyowl.reference.solution import Array
-from dirtyowl.verify.checks import bound, control
+from dirtyowl.verify.checks import control
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims import dirty_cases as cases
 from dirtyowl.verify.claims import dirty_error as theorem
@@ -96,10 +96,9 @@ def local_optima(context: Context) -> Evidence:
             theorem.within_bound(f"{name}: (15)", rows, allowed, met=met, need=2, reach=0.2)
         )
     wide = context.map("wide", partial(_trial, _saddle), [(2.0, TOO_WIDE)] * context.size(1, 20))
-    label = f"at {TOO_WIDE:g} times the radius the bound is below some local optimum's error"
-    beyond = bound(
-        label, theorem.printed_bound(context, wide), column(wide, "error"), need=1, reach=0
-    )
+    label = f"at {TOO_WIDE:g} times the radius: the largest error"
+    errors = column(wide, "error")
+    beyond = cases.at_least(label, errors, theorem.printed_bound(context, wide), need=1)
     layers: list[Layer] = [
         Points(
             name,

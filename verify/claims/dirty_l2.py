@@ -31,6 +31,13 @@ SEARCHED = st.fixed_dictionaries(
         "a": st.sampled_from([2.0, 3.0, np.inf]),
     }
 )
+KNOWN_WORST = {
+    "truth": [9, 0, 0, 0, 0, 0],
+    "gradient": [50, 0, 0, 0, 0, 0],
+    "stiff direction": [0] * 6,
+    "groups": [0] * 6,
+    "a": 2.0,
+}
 
 
 def _quiet(rng: np.random.Generator, a: float) -> Instance:
@@ -105,6 +112,7 @@ def sharp_constant(context: Context) -> Evidence:
         searched.append(instance.measure([context.fastest.coef(instance.problem)]) | dict(case))
         return float(searched[-1]["error"] / searched[-1]["root"])
 
+    score(KNOWN_WORST)
     search(context, SEARCHED, score, context.size(150, 10_000))
     families = {"searched": searched}
     for solver in context.solvers:
@@ -116,7 +124,7 @@ def sharp_constant(context: Context) -> Evidence:
             allowed(rows),
             met=column(rows, "levels") == 1,
             need=3,
-            reach=0.5 if rows is searched else 0.999,
+            reach=0.999,
         )
         for name, rows in families.items()
     ]

@@ -96,13 +96,13 @@ def _on_the_boundary(context: Context) -> Check:
     truth, noise = np.full(4, RADIUS / (4 * LAM)), np.array([1.0, 1.0, 1.0, -1.0])
     problem = cases.denoising(truth + noise, range(4), LAM, LAM, penalty="mcp", radius=RADIUS)
     error = np.abs(context.fastest.coef(problem) - truth).max()
-    label = "on the boundary of the radius, the bound is below the error"
-    return control(bound(label, np.abs(noise).max() + LAM, error, need=1, reach=0))
+    label = "on the boundary of the radius: the error"
+    return control(cases.at_least(label, error, np.abs(noise).max() + LAM, need=1))
 
 
 def oracle_fit(context: Context) -> Evidence:
     """Least true entries on both sides of the threshold."""
-    checks, panels = [], []
+    checks, layers = [], list[Layer]([Limit("threshold", x=1)])
     for solver in context.solvers:
         strong = np.geomspace(1.001, 2, context.count(solver, 12, 500))
         weak = np.geomspace(0.12, 0.9, 0 if solver.slow else context.size(12, 300))
@@ -119,12 +119,9 @@ def oracle_fit(context: Context) -> Evidence:
             bound(label, distances, ACCURACY, closeness=1 / ratios, **options),
             bound(f"{solver.name}: error", errors, tight, slack=ACCURACY * LAM, **options),
         ]
-        layers: list[Layer] = [
-            Points("stationary points", ratios[found], np.maximum(distances[found], FLOOR)),
-            Limit("threshold", x=1),
-        ]
-        labels = "least true entry / threshold", "distance from the fit on U / λ₁ (0 at 1e-12)"
-        panels.append(Panel(*labels, layers, solver.name, "log", "log"))
+        layers.append(Points(solver.name, ratios[found], np.maximum(distances[found], FLOOR)))
+    labels = "least true entry / threshold", "distance from the fit on U / λ₁ (0 at 1e-12)"
+    panels = [Panel(*labels, layers, xscale="log", yscale="log", size=(4.4, 3.6))]
     caption = """The bias is gone well before the threshold, which is sufficient and not sharp."""
     return Evidence(checks, [Figure(caption, panels)])
 

@@ -37,9 +37,9 @@ def incoherence(context: Context) -> Evidence:
     correlations = np.linspace(0, 0.5, context.size(12, 300))
     rows = context.map("designs", _coherence, correlations)
     needed, allowed = column(rows, "needed"), theorem.printed_bound(context, rows)
-    constant = np.full(len(rows), context.part("incoherence_constant", INCOHERENCE))
+    constant = context.part("incoherence_constant", INCOHERENCE)
     checks = [
-        bound("(9) fails: its constant is below the one needed", constant, needed, reach=0),
+        cases.at_least("(9) fails: the constant that it needs", needed, constant),
         theorem.within_bound(
             "(15)", rows, allowed, met=theorem.hypotheses_met(rows), reach=0.05, need=8
         ),
@@ -104,7 +104,7 @@ def strong_convexity(context: Context) -> Evidence:
     checks = [
         bound("(12): the τ₁ needed", needed, tau, need=8, reach=0.2, cases=items),
         bound("(13): the τ₂ / √κ₂ needed", column(rows, "(13)"), np.sqrt(tau), need=8, reach=0.2),
-        control(bound("for n < p, τ₁ = 0 is too little", -needed[n < p], 0, need=4, reach=0)),
+        control(cases.at_least("for n < p: the τ₁ needed", needed[n < p], 0.01, need=4)),
     ]
     layers: list[Layer] = [
         Points(f"correlation {rho:g}", (n / p)[correlation == rho], needed[correlation == rho])
@@ -137,7 +137,8 @@ CLAIMS = [
         order=70,
         title="Gaussian designs are strongly convex up to a tolerance",
         source="Section 5, (12) and (13)",
-        statement=r"""$$\|X\theta\|_2^2 / n \ge \kappa_1 \|\theta\|_2^2 - \tau_1 \|\theta\|_\eta^2$$
+        statement=r"""With high probability
+        $$\|X\theta\|_2^2 / n \ge \kappa_1 \|\theta\|_2^2 - \tau_1 \|\theta\|_\eta^2$$
         for all $\theta$, even if $n < p$, with $\kappa_1 = \sigma_{\min}(\Sigma)/2$ and
         $\tau_1 = 1$. Condition (13) holds with $\kappa_2 = \kappa_1$ and
         $\tau_2 = \sqrt{\kappa_1}$.""",
@@ -148,7 +149,7 @@ CLAIMS = [
         ),
         evidence=strong_convexity,
         conjecture=True,
-        remark=r"""The paper's constants are in a supplement that we have not seen. Ours are those
+        remark=r"""The paper gives no constants, and we have not seen its supplement. Ours are those
         that Gordon's inequality suggests for large $n$: a unit vector has
         $\|X\theta\|_2/\sqrt{n} \ge 1 - \|\theta\|_\eta$ when $\Sigma = I$.""",
         catches=("rsc-tolerance-small",),

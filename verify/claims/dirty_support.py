@@ -139,8 +139,8 @@ def corrected(context: Context) -> Evidence:
                 )
             )
         if strong:
-            label = "beyond the limit, every stationary point has a false group"
-            checks.append(control(bound(label, -stray[worst > 1], -ACCURACY, need=3, reach=0)))
+            label = "beyond the limit: the largest entry off the closure"
+            checks.append(control(cases.at_least(label, stray[worst > 1], ACCURACY, need=3)))
         layers: list[Layer] = [
             Points("stationary points", own, np.maximum(stray, FLOOR)),
             Limit("limit", x=1),
@@ -172,7 +172,7 @@ SUPPORT = Claim(
     fit on $C$. So the paper's main point survives: strong signals need no incoherence.""",
     catches=("dual-feasibility-generous", "dirty-soft-thresholding"),
 )
-CLAIMS = [SUPPORT]
+CLAIMS = [cases.as_corrected(SUPPORT)]
 FAULTS = [
     Fault(
         "dual-feasibility-generous",

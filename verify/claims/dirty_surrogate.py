@@ -98,8 +98,8 @@ def decomposable(context: Context) -> Evidence:
         np.sum(parts.errors(parts[:2]) ** 2) / parts.squared_error
         for parts in families["convex fits"]
     ]
-    label = "against α* and β* themselves, the right side of (10) can exceed the left"
-    checks.append(control(bound(label, 1.0, max(plain), need=1, reach=0)))
+    label = "against α* and β* themselves: the largest right side of (10) over its left"
+    checks.append(control(cases.at_least(label, max(plain), 1.0, need=1)))
     return Evidence(checks, [_construction(context)])
 
 
@@ -213,7 +213,7 @@ SUPPORTS = Claim(
     evidence=supports,
     catches=("surrogate-skips-rule-3",),
 )
-CLAIMS = [DECOMPOSABLE, SUPPORTS]
+CLAIMS = [cases.as_corrected(DECOMPOSABLE), cases.as_corrected(SUPPORTS)]
 FAULTS = [
     Fault(
         f"surrogate-skips-rule-{rule}",

@@ -8,15 +8,13 @@ from scipy import sparse
 
 from dirtyowl import reference
 from dirtyowl.reference import ConstrainedOWLProblem, OWLProblem
-from dirtyowl.verify.checks import ACCURACY, bound, relative_difference
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims import owl_cases as cases
+from dirtyowl.verify.claims.agreement import agreement, compare, judged_solvers
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
-from dirtyowl.verify.figures import Figure, Layer, Limit, Panel, Points
 from dirtyowl.verify.sections import SOLVERS
 from dirtyowl.verify.solvers import ORACLE, Solver
-from dirtyowl.verify.trials import column
 
 WEIGHTS = (
     reference.bh_weights,
@@ -50,36 +48,19 @@ def _draw(rng: np.random.Generator, loss: str, constrained: bool, index: int) ->
 
 def _trial(solver: Solver, loss: str, constrained: bool, context: Context, index: int) -> Any:
     problem = _draw(context.rng, loss, constrained, index)
-    exact, coef = ORACLE.coef(problem), solver.coef(problem)
-    largest = np.abs(exact).max()
-    return {
-        "coefficients": np.abs(coef - exact).max() / (largest or 1.0),
-        "objective": relative_difference(problem.objective(coef), problem.objective(exact)),
-        "non-zero": largest > 0,
-        "trial": index,
-        "shape": problem.X.shape,
+    errors = compare(problem, solver.coef(problem), ORACLE.coef(problem))
+    return errors | {"shape": problem.X.shape}
+
+
+def _evidence(loss: str, constrained: bool, context: Context) -> Evidence:
+    indices = range(context.size(20, 600))
+    trials = {
+        solver.name: context.map(solver.name, partial(_trial, solver, loss, constrained), indices)
+        for solver in judged_solvers(context)
     }
-
-
-def agreement(loss: str, constrained: bool, context: Context) -> Evidence:
-    """Coefficients and objectives; an infeasible answer has an infinite objective."""
-    checks, panels = [], []
-    for solver in [solver for solver in context.solvers if solver != ORACLE]:
-        trial = partial(_trial, solver, loss, constrained)
-        rows = context.map(solver.name, trial, range(context.size(20, 600)))
-        layers: list[Layer] = []
-        for name in ("coefficients", "objective"):
-            errors, non_zero = column(rows, name), column(rows, "non-zero")
-            label = f"{solver.name}: relative error of the {name}"
-            checks.append(bound(label, errors, ACCURACY, informative=non_zero, reach=0, cases=rows))
-            layers.append(Points(name, column(rows, "trial"), np.maximum(errors, cases.FLOOR)))
-        layers.append(Limit("tolerance", y=ACCURACY))
-        panels.append(
-            Panel("instance", "relative error (0 at 1e-16)", layers, solver.name, yscale="log")
-        )
     caption = """Errors against the oracle, on tall and wide designs in units from 1e-4 to 1e4, with
     and without an intercept, sample weights and sparse storage."""
-    return Evidence(checks, [Figure(caption, panels)])
+    return agreement(trials, caption)
 
 
 def _claim(number: int, loss: str, constrained: bool) -> Claim:
@@ -93,7 +74,7 @@ def _claim(number: int, loss: str, constrained: bool) -> Claim:
         is within a relative $10^{-6}$ of that of the oracle's answer $x^\circ$, and
         $$\|\hat x - x^\circ\|_\infty \le 10^{-6} \, \|x^\circ\|_\infty.$$""",
         hypotheses=("the solution is unique, as it is almost surely for continuous random data",),
-        evidence=partial(agreement, loss, constrained),
+        evidence=partial(_evidence, loss, constrained),
         catches=("rounded-output", "constraint-loose" if constrained else "penalty-over-n"),
     )
 
