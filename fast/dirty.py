@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from dirtyowl.fast.continuation import path_terms, walk
 from dirtyowl.fast.dirty_designs import GroupedDesign, TaskDesign
-from dirtyowl.fast.dirty_penalty import levels_at, terms_of
+from dirtyowl.fast.dirty_penalty import Terms, levels_at
 from dirtyowl.fast.dirty_quadratic import QuadraticDesign, QuadraticSolver
 from dirtyowl.fast.dirty_regulariser import DirtyRegulariser
 from dirtyowl.fast.kernels.dirty import uniform_norm
@@ -22,8 +23,7 @@ from dirtyowl.reference.solution import Array, DirtySolution
 
 _Problem = DirtyProblem | MultiTaskDirtyProblem | QuadraticDirtyProblem
 _LOSS = SquaredLoss()
-_STRIDE = 0.75  # the most by which a non-convex problem's penalty falls from one solve to the next
-_PASSING_TOL, _PASSING_STEPS = 1e-2, 500  # for the solves on the way
+_NEAR = 1.5  # a penalty that falls by less than this factor leaves the working set predictable
 
 
 class _Arranged:
@@ -47,14 +47,15 @@ class _Arranged:
         else:
             self.design = QuadraticDesign(problem, self.order)
 
-    def regulariser(self, lam1: float, lam2: float) -> DirtyRegulariser:
-        return DirtyRegulariser(terms_of(self.problem, lam1, lam2), self.codes, self.starts)
+    def regulariser(self, terms: Terms) -> DirtyRegulariser:
+        return DirtyRegulariser(terms, self.codes, self.starts)
 
-    def lam_max(self) -> float:
+    def lam_max(self, slopes: Array) -> float:
+        """The least level at which these slopes at zero leave it there."""
         norm = uniform_norm(self.starts, *levels_at(self.problem, 1.0), self.problem.a)
-        return norm.dual_norm(self.design.slopes(self.design.balance(self.design.y)))
+        return norm.dual_norm(slopes)
 
-    def solver(self, start: Any) -> WorkingSetSolver:
+    def solver(self, start: Any) -> WorkingSetSolver[Any]:
         problem = self.problem
         if start is not None:
             start = validation.as_array(start, "start", len(self.shape))
@@ -82,21 +83,23 @@ class _Arranged:
 def _path(
     problem: _Problem, lams: Sequence[float] | None, settings: Settings
 ) -> Iterator[DirtySolution]:
-    levels = [(problem.lam1, problem.lam2)]
-    if lams is not None:
-        levels = [levels_at(problem, validation.as_positive(lam, "lam")) for lam in lams]
-    data = _Arranged(problem)
-    solver = data.solver(settings.start)
-    walks = not problem.convex and settings.start is None
-    last = min(levels_at(problem, data.lam_max())) if walks else 0.0
-    for level in levels:
-        regulariser, steps = data.regulariser(*level), 0
-        if not problem.convex:
-            steps = _walk(solver, regulariser, last / min(level), settings.max_iter // 2)
-        certificate, more = solver.solve(
-            _LOSS, regulariser, settings.tol, settings.max_iter - steps
-        )
-        last = min(level) if solver.coef.any() or not walks else min(last, min(level))
+    tol, max_iter, start = settings
+    goals, data = path_terms(problem, lams), _Arranged(problem)
+    solver = data.solver(start)
+
+    def pass_through(terms: Terms, tol: float, most: int) -> int:
+        return solver.pass_through(_LOSS, data.regulariser(terms), tol, most)
+
+    top = last = 0.0
+    if isinstance(solver, StationarySolver) and not problem.convex and start is None:
+        top = last = min(levels_at(problem, data.lam_max(solver.at_zero)))
+    for terms in goals:
+        regulariser, level = data.regulariser(terms), min(terms.lam1, terms.lam2)
+        steps = 0 if problem.convex else walk(pass_through, terms, last / level, max_iter // 2)
+        near = solver.coef.any() and (steps or 1 < last / level < _NEAR)
+        solve = solver.follow if near else solver.solve
+        certificate, more = solve(_LOSS, regulariser, tol, max_iter - steps)
+        last = min(level, top) if top else level
         yield _solution(data, solver, regulariser, certificate, steps + more, settings)
 
 
@@ -104,28 +107,15 @@ def _path(
 @lam_max.register(MultiTaskDirtyProblem)
 @lam_max.register(QuadraticDirtyProblem)
 def _largest_lam(problem: _Problem) -> float:
-    return _Arranged(problem).lam_max()
-
-
-def _walk(solver: WorkingSetSolver, goal: DirtyRegulariser, factor: float, most: int) -> int:
-    """Solve roughly at levels from `factor` times the goal's down towards it; count the steps."""
-    stops = math.ceil(math.log(max(factor, 1.0)) / -math.log(_STRIDE))
-    terms, steps = goal.terms, 0
-    for stop in range(stops - 1, 0, -1):
-        if steps >= most:
-            break
-        excess = factor ** (stop / stops)
-        passing = terms._replace(lam1=excess * terms.lam1, lam2=excess * terms.lam2)
-        regulariser = DirtyRegulariser(passing, goal.codes, goal.starts)
-        steps += solver.solve(_LOSS, regulariser, _PASSING_TOL, min(_PASSING_STEPS, most - steps))[
-            1
-        ]
-    return steps
+    data = _Arranged(problem)
+    level = data.lam_max(data.design.slopes(data.design.balance(data.design.y)))
+    # A quadratic's objective is 0 there, so its relative gap forgives no rounding in the level.
+    return level * (1 + 1e-14) if isinstance(problem, QuadraticDirtyProblem) else level
 
 
 def _solution(
     data: _Arranged,
-    solver: WorkingSetSolver,
+    solver: WorkingSetSolver[Any],
     regulariser: DirtyRegulariser,
     certificate: Certificate,
     steps: int,

@@ -103,7 +103,7 @@ class TaskDesign:
         return balanced
 
     def slopes(self, u: Array) -> Array:
-        slopes = np.empty(self.shape)
+        slopes: Array = np.empty(self.shape)
         if self.whole:
             self.whole.block.adjoint(u, slopes.ravel())
             return slopes.ravel()
@@ -114,7 +114,9 @@ class TaskDesign:
 
     def intercept(self, columns: Columns, x: Array) -> Array:
         tasks = self.shape[1]
-        return self.y_centre - np.bincount(columns.chosen % tasks, columns.means * x, tasks)
+        return np.asarray(
+            self.y_centre - np.bincount(columns.chosen % tasks, columns.means * x, tasks)
+        )
 
     def gather(self, chosen: Indices) -> Columns:
         feature, task = np.divmod(chosen, self.shape[1])
@@ -127,7 +129,7 @@ class TaskDesign:
         stored = pool.number[source, feature]
         by_task = stored[members]
         layout = Layout(members, pool.places[by_task], first_member, self.first_row)
-        block: DenseTasks | SparseTasks = DenseTasks(pool.data, layout)
+        block: Any = DenseTasks(pool.data, layout)
         if pool.sparse_parts:
             rows, ends, means = pool.sparse_parts
             block = SparseTasks(

@@ -47,7 +47,8 @@ class QuadraticDesign:
 
     def gather(self, chosen: Indices) -> Columns:
         Q = self.Q if chosen.size == self.y.size else self.Q[np.ix_(chosen, chosen)]
-        return Columns(chosen, Hessian(Q), NOTHING, float(np.vdot(Q, Q)) / len(Q) or 1.0)
+        block: Any = Hessian(Q)  # serves first-order steps only
+        return Columns(chosen, block, NOTHING, float(np.vdot(Q, Q)) / len(Q) or 1.0)
 
     def residual(self, x: Array) -> Array:
         """b - Q x."""

@@ -1,5 +1,7 @@
 """A dirty penalty, as the working-set loop needs it."""
 
+from typing import Any
+
 import numpy as np
 
 from dirtyowl.fast.dirty_penalty import DirtyPenalty, Terms
@@ -20,10 +22,10 @@ class DirtyRegulariser:
 
     def __init__(self, terms: Terms, codes: Indices, starts: Indices) -> None:
         self.terms, self.codes, self.starts = terms, codes, starts
-        self.penalty = terms.on(starts)
+        self.penalty: Any = terms.on(starts)
         self._last: tuple[Indices, DirtyPenalty] = codes[:0], self.penalty
 
-    def restrict(self, chosen: Indices) -> DirtyPenalty:
+    def restrict(self, chosen: Indices) -> Any:
         if chosen.size == self.codes.size:
             return self.penalty
         if chosen is not self._last[0]:

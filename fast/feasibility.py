@@ -21,7 +21,7 @@ _UNSUSPICIOUS_STEPS = 3000
 
 
 def solve_constrained(
-    solver: WorkingSetSolver,
+    solver: WorkingSetSolver[Design],
     ball: SquaredBall | AbsoluteBall,
     regulariser: Regulariser,
     settings: Settings,
@@ -52,7 +52,7 @@ def solve_constrained(
 
 
 def _solve_within_range(
-    solver: WorkingSetSolver,
+    solver: WorkingSetSolver[Design],
     ball: SquaredBall,
     regulariser: Regulariser,
     floor: Array,

@@ -98,7 +98,7 @@ def _design(problem: OWLRegression) -> Design:
     return Design(problem.X, problem.y, row_scale, problem.fit_intercept, order != 2)
 
 
-def _solver(problem: OWLRegression, settings: Settings) -> WorkingSetSolver:
+def _solver(problem: OWLRegression, settings: Settings) -> WorkingSetSolver[Design]:
     start = None
     if settings.start is not None:
         start = validation.as_vector(settings.start, "start", problem.weights.size, "column of X")
@@ -106,7 +106,7 @@ def _solver(problem: OWLRegression, settings: Settings) -> WorkingSetSolver:
 
 
 def _solution(
-    solver: WorkingSetSolver, certificate: Certificate, steps: int, tol: float
+    solver: WorkingSetSolver[Design], certificate: Certificate, steps: int, tol: float
 ) -> Solution:
     feasible = certificate.meets(math.inf)
     return Solution(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import singledispatch
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -90,7 +90,8 @@ def path_grid(
     if np.ndim(ratios) != 1 or not np.size(ratios):
         raise ValueError(f"ratios must be a non-empty sequence of numbers, got {ratios!r}")
     checked = [validation.as_positive(r, "ratio", infinite=True) for r in np.asarray(ratios)]
-    return [path(replace(problem, lam1=1.0, lam2=r), lams, tol, max_iter) for r in checked]
+    levels: list[dict[str, Any]] = [{"lam1": 1.0, "lam2": ratio} for ratio in checked]
+    return [path(replace(problem, **pair), lams, tol, max_iter) for pair in levels]
 
 
 @singledispatch

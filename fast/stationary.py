@@ -63,7 +63,9 @@ class StationarySolver(WorkingSetSolver[D]):
 
     def __init__(self, design: D, start: Array | None, steps: type[InnerSolver]) -> None:
         super().__init__(design, start, steps)
-        self.steepest = max_abs(design.slopes(design.balance(design.y)))
+        self._set_dual(self.residual)
+        self.at_zero = design.slopes(design.balance(design.y)) if self.columns else self.slopes
+        self.steepest = max_abs(self.at_zero)
         self.strictness = 1.0
 
     def certify(self, loss: Loss, regulariser: Any) -> Certificate:
@@ -113,4 +115,4 @@ class StationarySolver(WorkingSetSolver[D]):
         return self.design.y
 
     def _calibrate(self, ratio: float) -> None:
-        self.strictness = max(self.strictness * 0.3 * ratio, 1e-3) if ratio else self.strictness
+        self.strictness = max(self.strictness * 0.3 * (ratio or 1.0), 1e-3)

@@ -128,6 +128,24 @@ class WorkingSetSolver(Generic[D]):
         certificate = self._converge(loss, regulariser, tol, certificate.error)
         return self._snap(loss, regulariser, certificate, tol), max_iter - self.inner.steps_left
 
+    def follow(
+        self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int
+    ) -> tuple[Certificate, int]:
+        """`solve` for a smooth loss, from the non-zero solution of a penalty close to this one.
+
+        The first working set is then likely to be the last, so it is solved to the end.
+        """
+        self.inner = type(self.inner)(max_iter, self.inner.stiffness)
+        certificate = self._converge(loss, regulariser, tol, tol)
+        return self._snap(loss, regulariser, certificate, tol), max_iter - self.inner.steps_left
+
+    def pass_through(self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int) -> int:
+        """One round without a certificate, for a smooth loss; returns the number of steps."""
+        self.inner = type(self.inner)(max_iter, self.inner.stiffness)
+        self._choose(regulariser, True)
+        self._set_dual(self._improve(loss, regulariser, tol, False, max_iter)[1])
+        return max_iter - self.inner.steps_left
+
     def move_to(self, coef: Array, u: Array) -> None:
         """Replace the primal and the dual point."""
         self.coef = coef.copy()

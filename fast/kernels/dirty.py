@@ -54,9 +54,6 @@ class DirtyNorm(NamedTuple):
     def prox(self, v: Array, step: float, out: Array, face: Face) -> None:
         dirty_prox(self.starts, self.box, self.ball, self.a, v, step, out, face)
 
-    def longest_step(self) -> float:
-        return np.inf
-
     def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
         """A proximal step from the current point x to v."""
         dirty_prox(self.starts, self.box, self.ball, self.a, v, step, out, face)

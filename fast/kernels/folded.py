@@ -11,7 +11,7 @@ from dirtyowl.fast.kernels.folded_search import best_level, best_step, rho, rho_
 from dirtyowl.fast.kernels.group_norms import conjugate, group_norm
 from dirtyowl.fast.kernels.jit import Indices, kernel, with_kernels
 from dirtyowl.fast.kernels.sorting import largest_first
-from dirtyowl.fast.kernels.vectors import empty
+from dirtyowl.fast.kernels.vectors import empty, fill
 from dirtyowl.reference.solution import Array
 
 _SHORT = 24  # groups up to this size are sorted in place
@@ -40,18 +40,14 @@ class Folded(NamedTuple):
         return _split(self, x, group)
 
     def prox(self, v: Array, step: float, out: Array, face: Face) -> None:
-        """The global prox, for a step up to `longest_step`; the face gets only the support."""
+        """The global prox, for a step below gamma - knee; the face gets only the support."""
         _minimise(self, v, step, out, out[:0])
         for j in range(face.label.size):
             face.diagonal[j] = out[j] != 0.0
 
-    def longest_step(self) -> float:
-        """Below gamma - knee, the prox keeps a group at zero just where the convex one does."""
-        return 0.95 * (self.gamma - self.knee)
-
     def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
         """A proximal step from x to v: on the penalty, or if too long for that on its tangent."""
-        if step <= self.longest_step():
+        if step <= 0.95 * (self.gamma - self.knee):
             self.prox(v, step, out, face)
         else:
             _tangent(self, x).prox(v, step, out, face)
@@ -93,39 +89,27 @@ def _tangent(penalty: Folded, x: Array) -> DirtyNorm:
 def _minimise(penalty: Folded, v: Array, h: float, out: Array, group: Array) -> None:
     """out is the prox with step h; for h = 0, `group` gets the group part of v."""
     starts, lam1, lam2, a, knee, gamma = penalty
-    ratio, q = lam2 / lam1, conjugate(a)
+    bend, q = h / (gamma - knee - h), conjugate(a)
+    for j in range(v.size):  # the answer for a group with no group part
+        cut = min(h * lam1, bend * max(gamma * lam1 - abs(v[j]), 0.0)) if h else 0.0
+        out[j] = math.copysign(max(abs(v[j]) - cut, 0.0), v[j])
+    fill(group, 0.0)
+    worth = math.pow(lam2 / lam1, q)  # this many entries are cheaper one by one
     x, tails = empty(v.size), empty(v.size + 1)
-    for g in range(starts.size - 1):
-        first, stop = starts[g], starts[g + 1]
-        run = range(np.uint64(first), np.uint64(stop))
-        largest, size = 0.0, 0
-        for j in run:
-            largest, size = max(largest, abs(v[j])), size + (v[j] != 0.0)
-        # The level or the step of the group part. It has none if cheaper entry by entry.
-        choice = h if a == 2.0 else 0.0
-        if size > ratio**q and (largest > h * lam1 or group_norm(v, first, stop, q) > h * lam2):
-            if ratio < 1.0 and a == 2.0:
-                norm = group_norm(v, first, stop, 2.0)
-                choice = h * norm / shrinkage(norm, lam2, h, knee, gamma) if h else np.inf
-            elif ratio <= 1.0 and h == 0.0:
-                choice = np.inf
-            else:
-                unit = min(lam1, lam2)
-                size = _sort(v, first, stop, 1.0 / unit, x)
-                if a == 2.0:
-                    choice = best_step(x, size, ratio, h, knee, gamma, tails)
-                elif ratio <= 1.0:
-                    choice = unit * _pure_level(x, size, lam2 / unit, h, knee, gamma)
-                else:
-                    choice = unit * best_level(x, size, ratio, h, knee, gamma)
-        for j in run:
+    for g in range(starts.size - 1 if worth < v.size else 0):
+        first, stop, size, moved = starts[g], starts[g + 1], 0, False
+        for j in range(np.uint64(first), np.uint64(stop)):
+            size, moved = size + (v[j] != 0.0), moved | (out[j] != 0.0)
+        if size <= worth or not (moved or group_norm(v, first, stop, q) > h * lam2):
+            continue
+        choice = _search(penalty, v, first, stop, h, x, tails)
+        for j in range(np.uint64(first), np.uint64(stop)):
             z = abs(v[j])
             if a == 2.0:
-                part = z if ratio < 1.0 else shrinkage(z, lam1, choice, knee, gamma)
+                part = z if lam2 < lam1 else shrinkage(z, lam1, choice, knee, gamma)
                 kept = z - part * (h / choice) if choice else z
             else:
-                part = z if z <= choice * (1.0 + TIE) else choice
-                rest = max(z - choice, 0.0)
+                part, rest = z if z <= choice * (1.0 + TIE) else choice, max(z - choice, 0.0)
                 kept = min(z, choice) + (rest - shrinkage(rest, lam1, h, knee, gamma))
             out[j] = math.copysign(kept, v[j])
             if group.size:
@@ -133,12 +117,31 @@ def _minimise(penalty: Folded, v: Array, h: float, out: Array, group: Array) -> 
 
 
 @kernel
-def _pure_level(x: Array, size: int, lam: float, h: float, knee: float, gamma: float) -> float:
+def _search(
+    penalty: Folded, v: Array, first: int, stop: int, h: float, x: Array, tails: Array
+) -> float:
+    """One group's best step for a = 2, or its best level; x and `tails` are scratch."""
+    _, lam1, lam2, a, knee, gamma = penalty
+    if lam2 < lam1 and h == 0.0:
+        return np.inf
+    if lam2 < lam1 and a == 2.0:
+        norm = group_norm(v, first, stop, a)
+        return h * norm / shrinkage(norm, lam2, h, knee, gamma)
+    size = _sort(v, first, stop, 1.0 / min(lam1, lam2), x)
+    if lam2 < lam1:
+        return lam2 * _pure_level(x, size, h, knee, gamma)
+    if a == 2.0:
+        return best_step(x, size, lam2 / lam1, h, knee, gamma, tails)
+    return lam1 * best_level(x, size, lam2 / lam1, h, knee, gamma)
+
+
+@kernel
+def _pure_level(x: Array, size: int, h: float, knee: float, gamma: float) -> float:
     """The prox of rho(max x) alone, which is convex: the mean of the top entries, shrunk."""
     total = level = 0.0
     for count in range(1, size + 1):
         total += x[size - count]
-        level = total / count - shrinkage(total / count, lam, h / count, knee, gamma)
+        level = total / count - shrinkage(total / count, 1.0, h / count, knee, gamma)
         if count < size and level >= x[size - count - 1]:
             break
     return level

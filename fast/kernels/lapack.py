@@ -19,6 +19,8 @@ def _link(library: str, name: str, n_arguments: int) -> Any:
 
 
 _dsyrk = _link("blas", "dsyrk", 10)
+_dtrsm = _link("blas", "dtrsm", 11)
+_LEFT = ord("L")
 _dpotrf = _link("lapack", "dpotrf", 5)
 _dpotri = _link("lapack", "dpotri", 5)
 _UPPER, _PLAIN, _TRANSPOSED = b"UNT"  # Fortran's upper triangle is the lower one in C order
@@ -70,3 +72,15 @@ def cholesky_solve(factor: Array, b: Array) -> None:
     for i in range(b.size - 1, -1, -1):
         b[i] /= factor[i, i]
         add(b[:i], -b[i], factor[i])
+
+
+@kernel
+def substitute(factor: Array, rows: Array) -> None:
+    """Overwrite each row r with factor^-1 r, for a lower triangular factor."""
+    flags, sizes, one = np.empty(4, np.uint8), np.empty(2, np.int32), np.empty(1)
+    flags[0], flags[1], flags[2], flags[3] = _LEFT, _UPPER, _TRANSPOSED, _PLAIN
+    sizes[0], sizes[1], one[0] = rows.shape[1], rows.shape[0], 1.0
+    _dtrsm(
+        flags.ctypes, flags[1:].ctypes, flags[2:].ctypes, flags[3:].ctypes, sizes.ctypes,
+        sizes[1:].ctypes, one.ctypes, factor.ctypes, sizes.ctypes, rows.ctypes, sizes.ctypes,
+    )  # fmt: skip

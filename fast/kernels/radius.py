@@ -45,11 +45,8 @@ class Bounded(NamedTuple):
     def split(self, x: Array, group: Array) -> float:
         return self.penalty.split(x, group)
 
-    def longest_step(self) -> float:
-        return self.penalty.longest_step()
-
     def advance(self, x: Array, v: Array, step: float, out: Array, face: Face) -> None:
-        """The penalty's step if that ends inside the ball; else that of its tangent at x, within."""
+        """The penalty's step if it ends in the ball; else its tangent's prox within the ball."""
         self.penalty.advance(x, v, step, out, face)
         if self.side.value(out) > self.radius:
             tangent = self.penalty.tangent(x)
@@ -111,7 +108,7 @@ def _fits(norm: DirtyNorm, side: DirtyNorm, u: Array, g: int, mu: float, part: A
         rest = group_norm(part, first, stop, q)
         other = rest == 0.0 or rest <= mu * side.ball[g]
         if own == other:
-            return own
+            return bool(own)
         low, high = (share, high) if own else (low, share)
         share = 0.5 * (low + high)
     return False

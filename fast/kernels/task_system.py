@@ -11,12 +11,9 @@ import numpy as np
 from dirtyowl.fast.kernels.dense import DenseBlock, Factorised
 from dirtyowl.fast.kernels.face import Face, count_terms
 from dirtyowl.fast.kernels.jit import Indices, kernel, with_kernels
-from dirtyowl.fast.kernels.lapack import _link, cholesky, cholesky_solve, gram
+from dirtyowl.fast.kernels.lapack import cholesky, cholesky_solve, gram, substitute
 from dirtyowl.fast.kernels.vectors import add, copy, dot, empty, fill, row_combination, row_products
 from dirtyowl.reference.solution import Array
-
-_dtrsm = _link("blas", "dtrsm", 11)
-_LEFT, _UPPER, _TRANSPOSED, _NOT_UNIT = b"LUTN"
 
 
 class Layout(NamedTuple):
@@ -138,7 +135,7 @@ def _add_complement(task: _Task, total: Array) -> None:
         else:
             row_products(own.rows, terms[i], images[i])
     if images.size:
-        _substitute(own.factor, images)
+        substitute(own.factor, images)
         _scatter(total, labels, 1.0 if direct else -1.0, images)
     if not direct:
         _scatter(total, labels, 1.0, terms)
@@ -146,19 +143,7 @@ def _add_complement(task: _Task, total: Array) -> None:
 
 @kernel
 def _scatter(total: Array, labels: Indices, sign: float, rows: Array) -> None:
-    products = gram(rows, labels.size >= 0)
+    products = gram(rows, True)
     for i in range(labels.size):
         for j in range(i + 1):
             total[labels[i], labels[j]] += sign * products[i, j]
-
-
-@kernel
-def _substitute(factor: Array, rows: Array) -> None:
-    """Overwrite each row r with factor^-1 r, for a lower triangular factor."""
-    flags, sizes, one = np.empty(4, np.uint8), np.empty(2, np.int32), np.empty(1)
-    flags[0], flags[1], flags[2], flags[3] = _LEFT, _UPPER, _TRANSPOSED, _NOT_UNIT
-    sizes[0], sizes[1], one[0] = rows.shape[1], rows.shape[0], 1.0
-    _dtrsm(
-        flags.ctypes, flags[1:].ctypes, flags[2:].ctypes, flags[3:].ctypes, sizes.ctypes,
-        sizes[1:].ctypes, one.ctypes, factor.ctypes, sizes.ctypes, rows.ctypes, sizes.ctypes,
-    )  # fmt: skip

@@ -34,7 +34,7 @@ class DenseTasks(NamedTuple):
 
     def adjoint(self, u: Array, out: Array) -> None:
         members, places, first_member, first_row = self.layout
-        for k in range(first_row.size - 1):
+        for k in range(first_row.size - 2, -1, -1):  # backwards: `forward` left the last in cache
             run = slice(first_member[k], first_member[k + 1])
             _products(self.data, places[run], members[run], u[first_row[k] : first_row[k + 1]], out)
 
@@ -51,7 +51,7 @@ class DenseTasks(NamedTuple):
 
 @with_kernels
 class SparseTasks(NamedTuple):
-    """Column j is data[layout.places[i]:ends[i]] in the task's `rows`, less means[i] row_scale."""
+    """Member i is data[layout.places[i]:ends[i]] in its task's `rows`, less means[i] row_scale."""
 
     data: Array
     layout: Layout
@@ -92,7 +92,8 @@ class SparseTasks(NamedTuple):
                 share = sigma * (face.diagonal[members[i]] + face.vector[members[i]] ** 2)
                 for entry in range(places[i], ends[i]):
                     scale[first_row[k] + rows[entry]] += share * data[entry] ** 2
-        return Iterative(self, face, sigma, diagonal, scale)
+        # Only a loss that is not smooth needs the rest of `Block`.
+        return Iterative(self, face, sigma, diagonal, scale)  # type: ignore[arg-type]
 
     def solve_cost(self, rank: int) -> float:
         return 100.0

@@ -107,7 +107,9 @@ def test_convex_answers_do_not_depend_on_units(build, scale):
         scaled = replace(problem, Xs=[scale * X for X in problem.Xs])
     else:
         scaled = replace(problem, X=scale * problem.X)
-    assert_allclose(scale * solved(at(scaled, 0.05)).coef, solved(at(problem, 0.05)).coef, atol=1e-8)
+    assert_allclose(
+        scale * solved(at(scaled, 0.05)).coef, solved(at(problem, 0.05)).coef, atol=1e-8
+    )
 
 
 def test_paths_and_grids_are_the_separate_solutions():
@@ -195,7 +197,9 @@ def test_indefinite_loss_stays_within_its_radius():
 
 @pytest.mark.parametrize("n", [12, 30])
 def test_gram_form_is_the_regression(n):
-    assert_allclose(solved(at(quadratic(n), 0.05)).coef, solved(at(single(n), 0.05)).coef, atol=1e-7)
+    assert_allclose(
+        solved(at(quadratic(n), 0.05)).coef, solved(at(single(n), 0.05)).coef, atol=1e-7
+    )
 
 
 def test_unbounded_quadratics_are_refused():
