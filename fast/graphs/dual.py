@@ -28,11 +28,13 @@ class DualSolver:
         self.log_det = -math.inf
         self.length = 0.5  # see `ascend`
         self.power = 10.0  # the length of a proximal step, in plain ones
+        self.last = math.inf  # the distance after the last proximal step
         self.stalled = False  # whether gradient steps have been given up
 
     def improve(self, norm: DirtyNorm, tol: float) -> float:
         """Bring x within a distance `tol` of the inverse of S + u; return the distance."""
         least, idle = math.inf, 0
+        self.last = math.inf
         while True:
             if not self.stalled and self._enter(norm):
                 distance = self._ascend(norm, tol)
@@ -42,7 +44,7 @@ class DualSolver:
             distance = self._newton(norm)
             idle = 0 if distance < 0.7 * least else idle + 1
             least = min(least, distance)
-            patience = 2 if least < 1e-11 else 40
+            patience = 2 if least < 1e-10 else 4 if least < 1e-6 else 30
             if distance <= tol or self.steps_left <= 0 or idle >= patience:
                 return distance
 
@@ -111,7 +113,11 @@ class DualSolver:
         self.power *= 10 if step.newton_steps <= 3 else 4 if step.newton_steps <= 8 else 1.5
         self.x, self.diagonal = step.x, step.diagonal
         moves = (step.x - centre) * np.maximum(curvature / sigma, 1.0)
-        return distance_of(blocks, moves)
+        distance = distance_of(blocks, moves)
+        if self.last < distance < 1e-4:  # rounding, which grows with the power
+            self.power = max(self.power / 300, 10.0)
+        self.last = distance
+        return distance
 
     def _require_bounded(self, norm: DirtyNorm) -> None:
         """The objective falls without end along Theta if its trace and penalty are not positive."""

@@ -127,7 +127,8 @@ def _direction(hessian: _Hessian, face: Face, sigma: Array, gradient: Array) -> 
     scaled, unfinished = cg(
         LinearOperator(shape, times, dtype=float),
         b,
-        rtol=min(0.03, max(math.sqrt(size), 1e-4)),
+        rtol=0.03 if size > 1e-2 else max(size, 1e-10),
+        atol=1e-15,
         maxiter=_MOST_PRODUCTS,
         M=LinearOperator(shape, lambda r: _apply(inverse, r), dtype=float),
     )

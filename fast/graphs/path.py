@@ -21,6 +21,7 @@ class GraphSolver:
         self.shape, self.edges = problem.S.shape, edges_of(problem)
         self.variances = np.diagonal(problem.S, axis1=-2, axis2=-1).flatten()
         self.x, self.u = np.zeros(self.edges.rows.size), -self.edges.covariances
+        self.mu = 0.0  # the multiplier of the radius
         if start is not None:
             precision = _as_precision(start, self.shape)
             self.x = self.edges.read(precision)
@@ -36,9 +37,10 @@ class GraphSolver:
         self.x, self.u = np.zeros(self.x.size), -self.edges.covariances
         if nodes.size:
             judge = Judge(screened, terms, self.shape[-1], float(self.variances.max()))
-            rounds = Rounds(judge, u, tol, max_iter)
+            rounds = Rounds(judge, u, self.mu, tol, max_iter)
             found = rounds.convex() if terms.gamma is None else rounds.folded(x)
             self.x[chosen], self.u[chosen], diagonal[nodes] = found.x, found.u, found.diagonal
+            self.mu = rounds.ball.mu if rounds.ball else 0.0
             objective += found.objective
             gap, steps = found.gap, max_iter - rounds.solver.steps_left
         self.diagonal, self.objective = diagonal, objective

@@ -22,11 +22,11 @@ class Ball:
     """
 
     def __init__(
-        self, blocks: Blocks, u: Array, side: DirtyNorm, radius: float, steps_left: int
+        self, blocks: Blocks, u: Array, side: DirtyNorm, radius: float, mu: float, steps_left: int
     ) -> None:
         twice = {name: np.tile(getattr(blocks, name), 2) for name in ("places", "rows", "columns")}
         self.solver = DualSolver(blocks._replace(**twice), np.append(u, 0 * u), steps_left)
-        self.side, self.radius, self.mu = side, radius, 0.0
+        self.side, self.radius, self.mu = side, radius, mu
         self.ceiling = side.dual_norm(blocks.covariance[blocks.places])  # a mu that leaves no edge
         self.distance = math.inf
 
@@ -52,16 +52,16 @@ class Ball:
                 known[mu] = self._excess(norm, mu, tol)
             return known[mu]
 
-        low, high = self._bracket(excess, 1 + 30 * tol)
+        low, high = self._bracket(excess)
         if low < high:
             brentq(excess, low, high, xtol=1e-300, rtol=max(0.01 * tol, 1e-15), disp=False)
         if self.distance == math.inf and self.solver.steps_left > 0:
             self._excess(norm, min(mu for mu in known if known[mu] <= 0), tol)
         return self.distance
 
-    def _bracket(self, excess: Callable[[float], float], stride: float) -> tuple[float, float]:
+    def _bracket(self, excess: Callable[[float], float]) -> tuple[float, float]:
         """Multipliers on both sides of the right one, by growing strides from the last."""
-        mu = self.mu
+        mu, stride = self.mu, 1 + max(2 * abs(excess(self.mu)), 1e-15)
         if mu == 0 and excess(mu) > 0:
             mu, stride = self.ceiling / _STRIDE, _STRIDE
         last, sign = mu, np.sign(excess(mu))

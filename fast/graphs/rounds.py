@@ -17,14 +17,14 @@ _PATIENCE = 5
 
 
 class Rounds:
-    """Minimises the judge's objective from a dual point u."""
+    """Minimises the judge's objective from a dual point u and a multiplier mu of the radius."""
 
-    def __init__(self, judge: Judge, u: Array, tol: float, max_iter: int) -> None:
+    def __init__(self, judge: Judge, u: Array, mu: float, tol: float, max_iter: int) -> None:
         self.judge, self.tol, self.strict = judge, tol, tol <= FINISH_BELOW
         terms, self.ball = judge.terms, None
         if terms.radius:
             side = judge.edges.norm(*terms.eta, terms.a)
-            self.ball = Ball(judge.blocks, u, side, terms.radius / 2, max_iter)
+            self.ball = Ball(judge.blocks, u, side, terms.radius / 2, mu, max_iter)
         self.solver = self.ball.solver if self.ball else DualSolver(judge.blocks, u, max_iter)
 
     def convex(self) -> Certified:
@@ -64,7 +64,7 @@ class Rounds:
             x, objective = found.x, found.objective
             ahead = x + (streak - 1) / (streak + 2) * step * (x != 0)
             limit = target * (0.3 if idle > 2 else 3.0)
-            target = max(min(0.1 * distance_of(judge.blocks, move), 1e-3, limit), _FLOOR)
+            target = min(max(0.1 * distance_of(judge.blocks, move), 0.03 * target, _FLOOR), 1e-3, limit)
             self.solver.stalled |= target < 1e-14
 
     def _tangent_round(self, x: Array, target: float, guessed: bool) -> Certified | None:
