@@ -82,5 +82,5 @@ def _largest_multiple(problem: OWLProxProblem) -> float:
 
 
 def _operands(v: ArrayLike, weights: ArrayLike) -> tuple[Array, owl.OWL]:
-    point = validation.as_array(v, "v", 1)
-    return point, owl.OWL(validation.as_owl_weights(weights, point.size))
+    point = validation.as_array(v, "v", 1, borrow=True)
+    return point, owl.OWL(validation.as_owl_weights(weights, point.size, borrow=True))

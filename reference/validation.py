@@ -16,10 +16,11 @@ Matrix: TypeAlias = Any  # an Array or a scipy.sparse.csc_array
 LARGEST_ENTRY = 1e100  # squares, and sums of them, stay far from overflow
 
 
-def as_array(value: Any, name: str, ndim: int) -> Array:
+def as_array(value: Any, name: str, ndim: int, *, borrow: bool = False) -> Array:
     """A finite, non-empty, read-only float64 array.
 
-    Input that is already read-only and contiguous is shared; anything else is copied.
+    Input that is already read-only and contiguous is shared; anything else is copied. A caller
+    that keeps nothing may `borrow` writable input too, as a read-only view.
     """
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries")
@@ -34,10 +35,11 @@ def as_array(value: Any, name: str, ndim: int) -> Array:
         raise ValueError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}")
     if array.size == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
-    if (array is given and array.flags.writeable) or not array.flags.forc:
-        array = array.copy(order="K")
+    flags = array.flags
+    if not flags.forc or (array is given and flags.writeable):
+        array = array.view() if borrow and flags.forc else array.copy(order="K")
     _require_finite(array, name)
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 
@@ -78,9 +80,9 @@ def is_symmetric(matrices: Array) -> bool:
     return bool((np.abs(matrices - matrices.mT) <= 1e-6 * sizes).all())
 
 
-def as_vector(value: Any, name: str, size: int, per: str) -> Array:
+def as_vector(value: Any, name: str, size: int, per: str, *, borrow: bool = False) -> Array:
     """A one-dimensional array with one entry for each of `size` things called `per`."""
-    vector = as_array(value, name, 1)
+    vector = as_array(value, name, 1, borrow=borrow)
     if vector.size != size:
         raise ValueError(f"{name} has length {vector.size}, but needs one entry per {per}: {size}")
     return vector
@@ -98,12 +100,13 @@ def as_sample_weight(value: Any, n_rows: int) -> Array | None:
     return weight
 
 
-def as_owl_weights(value: Any, size: int) -> Array:
+def as_owl_weights(value: Any, size: int, *, borrow: bool = False) -> Array:
     """Non-negative, non-increasing weights, the first of them positive."""
-    weights = as_vector(value, "weights", size, "coefficient")
-    if weights.min() < 0:
+    weights = as_vector(value, "weights", size, "coefficient", borrow=borrow)
+    rising = np.count_nonzero(weights[1:] > weights[:-1])
+    if (weights.min() if rising else weights[-1]) < 0:
         raise ValueError("weights must not be negative")
-    if (weights[1:] > weights[:-1]).any():
+    if rising:
         raise ValueError("weights are increasing somewhere: they must be sorted largest first")
     if weights[0] == 0:
         raise ValueError("weights are all zero: the first must be positive")
@@ -114,7 +117,7 @@ def as_positive(value: Any, name: str, *, zero: bool = False, infinite: bool = F
     """A positive number; zero and infinity pass only where allowed."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if not isinstance(value, float | Real) or isinstance(value, bool):
         raise ValueError(f"{name} must be a real number, got {value!r}")
     number = float(value)
     if math.isnan(number):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dirtyowl.fast.kernels.face import Face, new_face, reset_face
-from dirtyowl.fast.kernels.jit import Indices, kernel, with_kernels
-from dirtyowl.fast.kernels.sorting import largest_first
-from dirtyowl.fast.kernels.vectors import dot, empty, fill, max_abs, rescale
+from dirtyowl.fast.kernels.jit import kernel, with_kernels
+from dirtyowl.fast.kernels.sorting import Order, largest_first
+from dirtyowl.fast.kernels.vectors import copy, dot, empty, fill, max_abs, rescale
 from dirtyowl.reference.solution import Array
 
 
@@ -39,32 +39,37 @@ class OWL(NamedTuple):
         sums, ends = _pool(magnitudes, self.weights, step)
         fill(out, 0.0)
         reset_face(face, 0.0)
-        start = 0
-        for cluster in range(sums.size):
-            if sums[cluster] <= 0.0:
+        # One flat loop: the lengths of the runs would defeat branch prediction in a nested one.
+        cluster, start = -1, 0
+        for i in range(order.size):
+            cluster += i == start
+            start = ends[np.uint64(cluster)]
+            size = start - (ends[np.uint64(cluster - 1)] if cluster else 0)
+            if sums[np.uint64(cluster)] <= 0.0:
                 break
-            size = ends[cluster] - start
-            level = sums[cluster] / size
-            for i in range(start, ends[cluster]):
-                j = order[i]
-                out[j] = math.copysign(level, v[j])
-                if face.label.size:
-                    face.label[j] = cluster
-                    face.vector[j] = math.copysign(1.0 / math.sqrt(size), v[j])
-            start = ends[cluster]
+            j = order[i]
+            out[j] = math.copysign(sums[np.uint64(cluster)] / size, v[j])
+            if face.label.size:
+                face.label[j], face.vector[j] = cluster, math.copysign(1 / math.sqrt(size), v[j])
 
 
 @kernel
-def _pool(magnitudes: Array, weights: Array, step: float) -> tuple[Array, Indices]:
-    """Pool magnitudes - step weights into runs of falling mean: their sums and their ends."""
-    sums, ends = empty(magnitudes.size), np.empty(magnitudes.size + 1, np.int64)
+def _pool(magnitudes: Array, weights: Array, step: float) -> tuple[Array, Order]:
+    """Pool magnitudes - step weights into runs of falling mean: their sums and their ends.
+
+    The sums overwrite the magnitudes.
+    """
+    sums, ends = magnitudes, np.empty(magnitudes.size + 1, np.uint32)
     ends[0] = runs = 0
     for i in range(magnitudes.size):
         total, size = magnitudes[i] - step * weights[i], 1
-        while runs and sums[runs - 1] * size <= total * (ends[runs] - ends[runs - 1]):
-            runs -= 1
-            total, size = total + sums[runs], i + 1 - ends[runs]
-        sums[runs], ends[runs + 1] = total, i + 1
+        while runs:
+            last = np.uint64(runs - 1)
+            length = ends[np.uint64(runs)] - ends[last]
+            if sums[last] * size > total * length:
+                break
+            total, size, runs = total + sums[last], size + np.int64(length), runs - 1
+        sums[np.uint64(runs)], ends[np.uint64(runs + 1)] = total, i + 1
         runs += 1
     return sums[:runs], ends[1 : runs + 1]
 
@@ -79,7 +84,7 @@ def project(penalty: OWL, v: Array, radius: float, out: Array) -> None:
     magnitudes, _ = largest_first(v, 0.0)
     step = 0.0
     while True:
-        sums, ends = _pool(magnitudes, penalty.weights, step)
+        sums, ends = _pool(copy(magnitudes), penalty.weights, step)
         norm = slope = 0.0
         start = 0
         for cluster in range(sums.size):
@@ -103,7 +108,7 @@ def project(penalty: OWL, v: Array, radius: float, out: Array) -> None:
 
 
 @kernel
-def candidates(penalty: OWL, x: Array, slopes: Array) -> tuple[Indices, int]:
+def candidates(penalty: OWL, x: Array, slopes: Array) -> tuple[Order, int]:
     """The zeros of x that are nearest to entering, in order, and how many of them would enter."""
     outside = empty(x.size)
     rank = 0

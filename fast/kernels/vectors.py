@@ -83,7 +83,7 @@ def row_products(rows: Array, u: Array, out: Array) -> None:
     """out = rows @ u, four rows at a time so that u is loaded once for them."""
     count = out.size
     for j in range(0, count - 3, 4):
-        a = b = c = d = 0.0
+        a = b = c = d = out.dtype.type(0)  # sums in the precision of the arrays
         for i in range(u.size):
             a += rows[j, i] * u[i]
             b += rows[j + 1, i] * u[i]
