@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from dirtyowl.fast.graphs.newton import proximal_step, shared
 from dirtyowl.fast.kernels.blocks import Blocks, factorise_shifted, invert
 from dirtyowl.fast.kernels.dirty import DirtyNorm
 from dirtyowl.fast.kernels.dual_ascent import Dual, ascend
@@ -14,7 +15,8 @@ from dirtyowl.reference.solution import Array
 _RUN = 128  # steps in which the distance must fall by `_PACE`
 _PACE = 0.3
 _MOST_POWER = 1e4  # longer proximal steps gain little, and magnify rounding
-_DIVERGED = 1e12  # a precision times its variance: beyond this, rounding decides
+_DIVERGING = 1e6  # enough, where a solution need not exist
+_DIVERGED = 1e11  # a precision times its variance: beyond this, rounding decides
 
 
 class DualSolver:
@@ -33,17 +35,18 @@ class DualSolver:
 
     def improve(self, norm: DirtyNorm, tol: float) -> float:
         """Bring x within a distance `tol` of the inverse of S + u; return the distance."""
-        least, idle = math.inf, 0
+        least, largest, idle = math.inf, 0.0, 0
         self.last = math.inf
         while True:
             if not self.stalled and self._enter(norm):
                 distance = self._ascend(norm, tol)
                 if distance <= tol or self.steps_left <= 0:
                     return distance
-                self.stalled = True
+                self.stalled, self.x = True, np.where(self.x == 0, 0.0, self.dual.theta)
             distance = self._newton(norm)
-            idle = 0 if distance < 0.7 * least else idle + 1
-            least = min(least, distance)
+            size = np.max(self.diagonal * self.blocks.variances)
+            idle = 0 if distance < 0.7 * least or size > 2 * largest else idle + 1
+            least, largest = min(least, distance), largest if idle else max(size, largest)
             patience = 2 if least < 1e-10 else 4 if least < 1e-6 else 30
             if distance <= tol or self.steps_left <= 0 or idle >= patience:
                 return distance
@@ -92,43 +95,48 @@ class DualSolver:
 
     def _newton(self, norm: DirtyNorm) -> float:
         """One proximal step; returns how far it moved, allowing for entries that it holds back."""
-        from dirtyowl.fast.graphs.newton import proximal_step, shared  # SciPy is slow to load
-
         blocks, dual = self.blocks, self.dual
         if self.log_det == -math.inf and not self._adopt(dual.u):
             self._adopt(self._diagonal_point())
         curvature = dual.diagonal[blocks.rows] * dual.diagonal[blocks.columns]
         least, most = (shared(choose, norm, curvature) for choose in (np.minimum, np.maximum))
-        most *= _MOST_POWER
-        self.power = min(self.power, float(np.max(most / least)))
-        sigma = np.minimum(self.power * least, most)
-        centre = np.clip(self.x, -np.sqrt(curvature), np.sqrt(curvature))
-        step = proximal_step(blocks, norm, dual, centre, sigma, max(self.steps_left, 1))
+        self.power = min(self.power, _MOST_POWER * float(np.max(most / least)))
+        sigma, before = np.minimum(self.power * least, _MOST_POWER * most), dual.u.copy()
+        step = proximal_step(blocks, norm, dual, self.x, sigma, max(self.steps_left, 1))
         self.steps_left -= step.newton_steps
-        self.log_det = factorise_shifted(blocks, dual.u, np.empty(dual.inverse.size))
-        self._require_bounded(norm)
+        grown = np.max(dual.diagonal[blocks.rows] * dual.diagonal[blocks.columns] / curvature)
+        self._adopt(dual.u if step.solved or grown < 1e4 else before)
+        self._require_bounded(norm, step.solved)
         if not step.solved:
-            self.power = max(self.power / 5, 1e-3)
+            self.power = max(self.power / (5 if grown < 1e4 else 100), 1e-3)
             return math.inf
-        self.power *= 10 if step.newton_steps <= 3 else 4 if step.newton_steps <= 8 else 1.5
-        self.x, self.diagonal = step.x, step.diagonal
-        moves = (step.x - centre) * np.maximum(curvature / sigma, 1.0)
-        distance = distance_of(blocks, moves)
+        distance = distance_of(blocks, (step.x - self.x) * np.maximum(curvature / sigma, 1.0))
         if self.last < distance < 1e-4:  # rounding, which grows with the power
-            self.power = max(self.power / 300, 10.0)
-        self.last = distance
+            self.power = max(self.power / 30, 10.0)
+        else:
+            self.power *= 10 if step.newton_steps <= 3 else 4 if step.newton_steps <= 8 else 1.5
+        self.x, self.diagonal, self.last = step.x, step.diagonal, distance
         return distance
 
-    def _require_bounded(self, norm: DirtyNorm) -> None:
+    def _require_bounded(self, norm: DirtyNorm, settled: bool) -> None:
         """The objective falls without end along Theta if its trace and penalty are not positive."""
-        blocks, theta = self.blocks, self.dual.theta
-        scaled = self.dual.diagonal * blocks.variances
+        theta, scaled = self.dual.theta, self.dual.diagonal * self.blocks.variances
         growth = scaled.sum() + 2 * (norm.value(theta) - self._diagonal_point() @ theta)
-        if growth <= 0 or not scaled.max() < _DIVERGED:
+        size = scaled.max() if settled else 0.0
+        if growth <= 0 or size > _DIVERGED or (size > _DIVERGING and self._may_diverge(norm)):
             raise UnboundedError(
                 "the problem is unbounded: the covariance is not positive definite, "
                 "and the penalty is too weak to make up for it"
             )
+
+    def _may_diverge(self, norm: DirtyNorm) -> bool:
+        """Whether some edges cost nothing, and the covariance is singular."""
+        blocks, factor = self.blocks, np.empty(self.dual.inverse.size)
+        if norm.box.all() and norm.ball.all():
+            return False
+        if factorise_shifted(blocks, np.zeros(0), factor) == -math.inf:
+            return True
+        return bool(np.max(blocks.variances / factor[blocks.pivots] ** 2) > _DIVERGED)
 
 
 def project(norm: DirtyNorm, u: Array) -> Array:

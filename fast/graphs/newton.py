@@ -10,17 +10,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.sparse.linalg import LinearOperator, cg
 
 from dirtyowl.fast.kernels.blocks import Blocks, factorise_shifted, invert
 from dirtyowl.fast.kernels.dirty import DirtyNorm
 from dirtyowl.fast.kernels.dual_ascent import Dual
 from dirtyowl.fast.kernels.face import Face, apply_face, new_face
+from dirtyowl.fast.kernels.sandwich import mirror, sandwich, solve_newton
 from dirtyowl.reference.solution import Array
 
 _MOST_STEPS = 25
-_MOST_PRODUCTS = 500
 
 
 class Step(NamedTuple):
@@ -46,9 +44,12 @@ def proximal_step(
     x, diagonal = prox(dual.u), dual.diagonal
     while steps < min(most, _MOST_STEPS) and not solved:
         steps += 1
-        gradient, hessian = x - dual.theta, _Hessian(blocks, dual)
-        d, exact = _direction(hessian, face, sigma, gradient)
-        image, linear = hessian.times(d), x + sigma * _apply(face, d)
+        gradient = x - dual.theta
+        d, exact = _direction(blocks, dual, face, sigma, -gradient)
+        image, linear = np.empty(dual.inverse.size), np.empty(d.size)
+        sandwich(blocks, dual.inverse, d, image)
+        apply_face(face, d, linear)
+        linear = x + sigma * linear
         bend, decrement = float(d @ image[blocks.places]), -float(gradient @ d)
         x, theta = prox(dual.u + d), dual.theta.copy()
         rounding = 1e-13 * shared(np.maximum, norm, np.abs(shift) + np.abs(dual.u))
@@ -74,71 +75,29 @@ def shared(choose: np.ufunc, norm: DirtyNorm, values: Array) -> Array:
     return np.where((norm.ball < np.inf).repeat(counts), chosen, values)
 
 
-class _Hessian:
-    """D -> Theta D Theta, by two products for all blocks of one size."""
-
-    def __init__(self, blocks: Blocks, dual: Dual) -> None:
-        self.places, self.size = blocks.places, dual.inverse.size
-        sizes, counts = np.unique(blocks.sizes, return_counts=True)
-        ends = np.cumsum(counts * sizes**2)
-        self.runs = [
-            (slice(end - n * k * k, end), k) for k, n, end in zip(sizes, counts, ends, strict=True)
-        ]
-        self.stacks = [_mirrored(dual.inverse[run], k) for run, k in self.runs]
-        self.diagonal = dual.diagonal[blocks.rows] * dual.diagonal[blocks.columns] + dual.theta**2
-
-    def times(self, d: Array) -> Array:
-        """The product, as a buffer of blocks."""
-        buffer = np.bincount(self.places, d, self.size).astype(np.float64, copy=False)
-        for (run, k), theta in zip(self.runs, self.stacks, strict=True):
-            lower = buffer[run].reshape(-1, k, k)
-            np.matmul(theta @ (lower + lower.mT), theta, out=lower)
-        return buffer
-
-
-def _mirrored(buffer: Array, size: int) -> Array:
-    lower = buffer.reshape(-1, size, size)
-    return np.where(np.tri(size, dtype=bool), lower, lower.mT)
-
-
-def _apply(face: Face, d: Array) -> Array:
-    out = np.empty(d.size)
-    apply_face(face, d, out)
-    return out
-
-
-def _direction(hessian: _Hessian, face: Face, sigma: Array, gradient: Array) -> tuple[Array, bool]:
-    """Solve (Hessian + sigma J) d = -gradient; also say whether conjugate gradients converged.
+def _direction(
+    blocks: Blocks, dual: Dual, face: Face, sigma: Array, b: Array
+) -> tuple[Array, bool]:
+    """Solve (Hessian + sigma J) d = b; also say whether conjugate gradients converged.
 
     The preconditioner inverts sigma J plus the Hessian's diagonal, by Sherman and Morrison.
     """
-    unit, labels = np.sqrt(hessian.diagonal), face.label + 1
-    diagonal = hessian.diagonal + sigma * face.diagonal
+    curvature = dual.diagonal[blocks.rows] * dual.diagonal[blocks.columns] + dual.theta**2
+    diagonal, labels = curvature + sigma * face.diagonal, face.label + 1
     vector = np.sqrt(sigma) * face.vector / diagonal
     vector /= np.sqrt(1 + np.bincount(labels, vector**2 * diagonal)[labels])
-    inverse = Face(hessian.diagonal / diagonal, face.label, vector * unit, -1.0)
-
-    def times(scaled: Array) -> Array:
-        d = scaled / unit
-        return np.asarray((hessian.times(d)[hessian.places] + sigma * _apply(face, d)) / unit)
-
-    shape, b = (unit.size, unit.size), -gradient / unit
-    size = math.sqrt(b @ b)
-    scaled, unfinished = cg(
-        LinearOperator(shape, times, dtype=float),
-        b,
-        rtol=0.03 if size > 1e-2 else max(size, 1e-10),
-        atol=1e-15,
-        maxiter=_MOST_PRODUCTS,
-        M=LinearOperator(shape, lambda r: _apply(inverse, r), dtype=float),
-    )
-    return np.nan_to_num(scaled) / unit, not unfinished
+    inverse, d = Face(1 / diagonal, face.label, vector, -1.0), b.copy()
+    size = math.sqrt(b @ (b / curvature))
+    tol = max(size * min(max(size, 1e-10), 0.03), 1e-15)
+    mirror(blocks, dual.inverse)
+    return d, solve_newton(blocks, dual.inverse, face, sigma, inverse, curvature, d, tol)
 
 
 def _model_minimum(
     prox: Callable[[Array], Array], dual: Dual, d: Array, bend: float, decrement: float
 ) -> float:
     """The best length up to 1 with the log determinant taken as quadratic."""
+    from scipy.optimize import brentq  # slow to load
 
     def slope(length: float) -> float:
         return float((prox(dual.u + length * d) - dual.theta) @ d) + length * bend

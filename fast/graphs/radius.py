@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dirtyowl.fast.graphs.certificate import Judge
 from dirtyowl.fast.graphs.dual import DualSolver
-from dirtyowl.fast.kernels.blocks import Blocks
 from dirtyowl.fast.kernels.dirty import DirtyNorm
 from dirtyowl.reference.errors import UnboundedError
 from dirtyowl.reference.solution import Array
@@ -18,21 +18,23 @@ class Ball:
     """Minimises under side(x) <= radius, with a `DualSolver` for the penalty plus mu side.
 
     The dual point of a sum of two norms is the sum of one from each ball, so the solver sees
-    every edge twice.
+    every edge twice, unless the penalty is `side` itself and the sum a multiple of it.
     """
 
-    def __init__(
-        self, blocks: Blocks, u: Array, side: DirtyNorm, radius: float, mu: float, steps_left: int
-    ) -> None:
-        twice = {name: np.tile(getattr(blocks, name), 2) for name in ("places", "rows", "columns")}
-        self.solver = DualSolver(blocks._replace(**twice), np.append(u, 0 * u), steps_left)
-        self.side, self.radius, self.mu = side, radius, mu
-        self.ceiling = side.dual_norm(blocks.covariance[blocks.places])  # a mu that leaves no edge
-        self.distance = math.inf
+    def __init__(self, judge: Judge, u: Array, mu: float, steps_left: int) -> None:
+        terms, blocks = judge.terms, judge.blocks
+        assert terms.radius is not None
+        self.side, self.radius = judge.edges.norm(*terms.eta, terms.a), terms.radius / 2
+        self.ceiling = self.side.dual_norm(judge.edges.covariances)  # a mu that leaves no edge
+        self.alike = terms.gamma is None and terms.eta == (terms.lam1, terms.lam2)
+        if not self.alike:
+            twice = {key: np.tile(getattr(blocks, key), 2) for key in ("places", "rows", "columns")}
+            blocks, u = blocks._replace(**twice), np.append(u, np.zeros(u.size))
+        self.solver, self.mu, self.distance = DualSolver(blocks, u, steps_left), mu, math.inf
 
     @property
     def u(self) -> Array:
-        return np.asarray(self.solver.dual.u.reshape(2, -1).sum(axis=0))
+        return np.asarray(self.solver.dual.u.reshape(-1, self.side.box.size).sum(axis=0))
 
     @property
     def x(self) -> Array:
@@ -76,7 +78,7 @@ class Ball:
 
         Far from the right multiplier, a rough solution is enough.
         """
-        self.mu, both, target = mu, _stacked(norm, self.side, mu), max(0.1 * tol, 1e-4)
+        self.mu, both, target = mu, self._sum(norm, mu), max(0.1 * tol, 1e-4)
         while True:
             try:
                 self.distance = self.solver.improve(both, target)
@@ -96,12 +98,14 @@ class Ball:
             target = 0.1 * tol if slack else max(0.1 * tol, 1e-4 * abs(excess), 1e-3 * target)
 
     def _edges(self) -> Array:
-        own, other = self.solver.x.reshape(2, -1)
-        return np.where(other == 0, 0.0, own)
+        copies = self.solver.x.reshape(-1, self.side.box.size)
+        return np.where(copies[-1] == 0, 0.0, copies[0])
 
-
-def _stacked(norm: DirtyNorm, side: DirtyNorm, mu: float) -> DirtyNorm:
-    """norm on the first copy of the edges, plus mu side on the second."""
-    box, ball = (np.multiply(w, mu, out=w.copy(), where=w < np.inf) for w in (side.box, side.ball))
-    starts = np.append(norm.starts, side.starts[1:] + norm.starts[-1])
-    return DirtyNorm(starts, np.append(norm.box, box), np.append(norm.ball, ball), norm.a)
+    def _sum(self, norm: DirtyNorm, mu: float) -> DirtyNorm:
+        """norm plus mu side."""
+        side = self.side
+        if self.alike:
+            return side._replace(box=(1 + mu) * side.box, ball=(1 + mu) * side.ball)
+        box, ball = (np.multiply(w, mu, out=w.copy(), where=w < np.inf) for w in side[1:3])
+        starts = np.append(norm.starts, side.starts[1:] + norm.starts[-1])
+        return DirtyNorm(starts, np.append(norm.box, box), np.append(norm.ball, ball), norm.a)

@@ -21,10 +21,7 @@ class Rounds:
 
     def __init__(self, judge: Judge, u: Array, mu: float, tol: float, max_iter: int) -> None:
         self.judge, self.tol, self.strict = judge, tol, tol <= FINISH_BELOW
-        terms, self.ball = judge.terms, None
-        if terms.radius:
-            side = judge.edges.norm(*terms.eta, terms.a)
-            self.ball = Ball(judge.blocks, u, side, terms.radius / 2, mu, max_iter)
+        self.ball = Ball(judge, u, mu, max_iter) if judge.terms.radius else None
         self.solver = self.ball.solver if self.ball else DualSolver(judge.blocks, u, max_iter)
 
     def convex(self) -> Certified:
@@ -63,8 +60,10 @@ class Rounds:
             streak = 1 if overshot else streak + 1
             x, objective = found.x, found.objective
             ahead = x + (streak - 1) / (streak + 2) * step * (x != 0)
-            limit = target * (0.3 if idle > 2 else 3.0)
-            target = min(max(0.1 * distance_of(judge.blocks, move), 0.03 * target, _FLOOR), 1e-3, limit)
+            limit = max(target * (0.3 if idle > 2 else 3.0), _FLOOR)
+            target = min(
+                max(0.1 * distance_of(judge.blocks, move), 0.03 * target, _FLOOR), 1e-3, limit
+            )
             self.solver.stalled |= target < 1e-14
 
     def _tangent_round(self, x: Array, target: float, guessed: bool) -> Certified | None:
