@@ -192,3 +192,9 @@ def test_a_failure_is_shrunk_saved_and_replayed(program, tmp_path):
     assert not verify.replay(path, doubled).passed
     again = verify.replay(path, fast.solve)
     assert (again.passed, again.tier) == (True, 1e-9)
+
+
+@pytest.mark.parametrize("program", ["owl-squared", "owl-prox", "dirty", "dirty-multitask"])
+def test_four_decimals_as_jsonlite_writes_them_fail_the_default_tier(program):
+    result = run(lambda problem: right(problem).round(4), program, only="many-digits")
+    assert [diagnosis.id for diagnosis in result.diagnoses] == ["rounded"]

@@ -76,20 +76,21 @@ class Judge:
         finest = resolution(self.tier)
         radius = max(math.sqrt(MODEL_SHARE * self.tier) * reach / unit, finest)
         if radius < math.inf:
-            excused = self._as_good_as_optimal(coef, errors)
-            grades = model_grades(coef, optimum, unit, radius, finest, program.clustered)
-            yield from (replace(grade, excused=excused and not grade.passed) for grade in grades)
+            for grade in model_grades(coef, optimum, unit, radius, finest, program.clustered):
+                excused = not grade.passed and self._excuses(grade, coef, errors)
+                yield replace(grade, excused=excused)
         yield from self._split(answer, unit, radius, program.scale(problem, optimum))
         if answer.dual is not None:
             yield self._dual(answer.dual, coef, math.isfinite(errors[0].error))
 
-    def _as_good_as_optimal(self, coef: Array, errors: list[Grade]) -> bool:
-        """Whether the answer is within the model's share, or certifies itself at the tier."""
+    def _excuses(self, failed: Grade, coef: Array, errors: list[Grade]) -> bool:
+        """Whether the answer is within the model's share, or certifies its values at the tier."""
         # A linear program's excess hides no error unless the solution is all but not unique.
         share = 1.0 if self.program.linear else MODEL_SHARE
         if all(grade.error <= share * self.tier for grade in errors):
             return True
-        return bool(self.case.problem.gap(coef) <= self.tier)
+        # A gap at the tier is an honest place to stop, but it can hide a false zero or tie.
+        return failed.name == "coefficients" and bool(self.case.problem.gap(coef) <= self.tier)
 
     def _stationarity(self, answer: Answer) -> Iterator[Grade]:
         program, problem, coef = self.program, self.case.problem, answer.coef

@@ -17,7 +17,7 @@ BY_HAND = {
     "tie-and-zero": ((5, -4.5, 0.2), (2, 1, 0.5)),
     "joint-entry": ((4, 4, 1), (4.5, 1.5, 1.5)),
     "top-weight-only": ((3, -1, 0.5), (1, 0, 0)),
-    "many-digits": ((1.30049, -0.71234567), (0.3, 0.2)),
+    "many-digits": ((0.130049, -0.071234567), (0.03, 0.02)),  # four decimals are too few
 }
 
 
