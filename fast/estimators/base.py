@@ -90,7 +90,15 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         """The column names of X, or x0, x1, ... if it had none."""
         if hasattr(self, "feature_names_in_"):
             return list(self.feature_names_in_)
-        return [f"x{j}" for j in range(self.n_features_in_)]
+        return list(self._columns or (f"x{j}" for j in range(self.n_features_in_)))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "dual_gap_")
+
+    def _begin_fit(self, X: Any, y: Any, sample_weight: Any) -> Data:
+        """A fit that fails or is interrupted must not leave old coefficients under new names."""
+        vars(self).pop("dual_gap_", None)
+        return self._read(X, y, sample_weight)
 
     def _grid(self, data: Data, direction: Penalty, alphas: Any, min_ratio: float) -> Array:
         """The caller's values, or that many of them down from the largest useful one."""
@@ -144,7 +152,7 @@ class FixedPenalty(Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fit the model. A sample weight acts as a number of repeats of its row."""
         warm = validation.as_flag(self.warm_start, "warm_start")
-        data = self._read(X, y, sample_weight)
+        data = self._begin_fit(X, y, sample_weight)
         penalty, layout = self._penalty(data), (self.n_features_in_, len(data.tasks), data.shared)
         last: tuple[Any, Any] = getattr(self, "_last", (None, None))
         start = last[1] if warm and last[0] == layout else None

@@ -4,26 +4,22 @@ import copy
 import math
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from threadpoolctl import ThreadpoolController
 
 from dirtyowl.fast.estimators.base import Estimator, Penalty
 from dirtyowl.fast.estimators.data import Data
 from dirtyowl.fast.estimators.folds import Fold, Step, follow, losses, make_folds
+from dirtyowl.fast.estimators.threads import side_by_side, workers
 from dirtyowl.reference import validation
 from dirtyowl.reference.errors import UnboundedError
 from dirtyowl.reference.solution import Array
-
-Mapper = Callable[..., Iterator[Any]]
 
 _PATIENCE = 3  # consecutive penalties that must be clearly worse before a path stops
 _KEPT_FOLDS = 10  # more folds than this keep their copies of X only if all of them together have
@@ -73,14 +69,14 @@ class CrossValidated(Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
         """Cross-validate and refit. `groups` labels the rows, for splitters such as GroupKFold."""
         validation.as_choice(self.selection, "selection", ("best", "1se"))
-        data = self._read(X, y, sample_weight)
+        data = self._begin_fit(X, y, sample_weight)
         directions = self._directions(data)
         convex = getattr(self._problem(data, directions[0]), "convex", True)
         grids, folds = self._grids(data, directions), make_folds(data, self.cv, groups)
         scout = self._for_folds()
-        with _workers(min(effective_n_jobs(self.n_jobs), len(folds))) as mapper:
+        with workers(min(effective_n_jobs(self.n_jobs), len(folds))) as pool:
             paths = [
-                scout._search(data, folds, direction, grid, mapper)
+                scout._search(data, folds, direction, grid, pool)
                 for direction, grid in zip(directions, grids, strict=True)
             ]
         errors = {name: _padded(paths, name) for name in paths[0][0][0].errors}
@@ -110,26 +106,26 @@ class CrossValidated(Estimator):
         return -np.sort([-self._grid(data, *pair, self.alpha_min_ratio) for pair in pairs])
 
     def _search(
-        self, data: Data, folds: list[Fold], direction: Penalty, grid: Array, mapper: Mapper
+        self, data: Data, folds: list[Fold], direction: Penalty, grid: Array, pool: Executor | None
     ) -> list[list[Step]]:
         """Advance all folds together, so that where a path stops depends on them all."""
         stops, steps = self._stops_early(), []
         entries = sum({id(task.X): task.X.size for task in data.tasks}.values())
         keep = len(folds) <= _KEPT_FOLDS or len(folds) * entries <= _KEPT_ENTRIES
         paths = [follow(self, data, fold, direction, grid, keep) for fold in folds]
-        for alpha in grid:
-            try:
-                steps.append(list(mapper(next, paths)))
-            except UnboundedError:  # a non-convex graph diverged: smaller penalties have no fit
-                if not steps:
-                    raise
-                break
-            if self.verbose:
-                levels = ", ".join(f"{alpha * level:.4g}" for level in direction)
-                loss = losses(steps[-1:]).mean()
-                self._say(f"{len(steps)}/{grid.size} penalty {levels}: held-out loss {loss:.6g}")
-            if stops and has_turned(grid, steps):
-                break
+        try:
+            with closing(side_by_side(paths, pool)) as rows:
+                for alpha, row in zip(grid, rows, strict=True):
+                    steps.append(row)
+                    if self.verbose:
+                        levels = ", ".join(f"{alpha * level:.4g}" for level in direction)
+                        loss = f"held-out loss {losses([row]).mean():.6g}"
+                        self._say(f"{len(steps)}/{grid.size} penalty {levels}: {loss}")
+                    if stops and has_turned(grid, steps):
+                        break
+        except UnboundedError as error:  # later on, a non-convex graph diverged: its path ends
+            if not steps:
+                raise UnboundedError(f"on the training rows of a fold, {error}") from None
         return steps
 
     def _stops_early(self) -> bool:
@@ -173,20 +169,3 @@ def _padded(paths: list[list[list[Step]]], name: str) -> Array:
     for row, steps in zip(errors, paths, strict=True):
         row[: len(steps)] = losses(steps, name)
     return errors
-
-
-@contextmanager
-def _workers(count: int) -> Iterator[Mapper]:
-    """A `map` over threads. BLAS gets one thread for any count, so that rounding is the same."""
-    pool = ThreadPoolExecutor(count)
-    try:
-        with _libraries().limit(limits=1, user_api="blas"):
-            yield pool.map if count > 1 else map
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for running fits
-
-
-@cache
-def _libraries() -> Any:
-    """Finding the loaded BLAS libraries takes milliseconds."""
-    return ThreadpoolController()

@@ -3,6 +3,8 @@
 Finiteness is left to the problems, so that X is scanned once.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +18,17 @@ from dirtyowl.reference.validation import Matrix
 
 Rows = NDArray[Any]
 _MATRIX: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64, "ensure_all_finite": False}
+_BLOCK = 1_000_000  # entries of X that are centred at a time
 
 
-class Task(NamedTuple):
-    """One data set. A missing response is a row of weight zero; a graph has y = 0."""
-
+class _Arrays(NamedTuple):
     X: Matrix
     y: Array
     weight: Array | None
+
+
+class Task(_Arrays):
+    """One data set. A missing response is a row of weight zero; a graph has y = 0."""
 
     @property
     def n(self) -> float:
@@ -34,6 +39,31 @@ class Task(NamedTuple):
     def repeats(self) -> Array:
         """The weights, which are ones if none were given."""
         return np.ones(self.y.size) if self.weight is None else self.weight
+
+    @cached_property
+    def mean(self) -> Array:
+        """Of the rows of X."""
+        # Measured from one of its rows, a constant column has a variance of exactly zero.
+        row = self.X[[self.repeats.argmax()]]
+        anchor = (row.toarray() if sparse.issparse(row) else row)[0]
+        return np.asarray(anchor + sum(s @ rows for s, rows in self._centred(anchor)) / self.n)
+
+    def covariance(self, centre: Array) -> Array:
+        """Of the rows of X about any centre, with divisor n. Only the first call reads X."""
+        offset = self.mean - centre
+        return self._covariance + np.outer(offset, offset) if offset.any() else self._covariance
+
+    @cached_property
+    def _covariance(self) -> Array:
+        blocks = self._centred(self.mean)
+        scaled = (rows if self.weight is None else np.sqrt(s)[:, None] * rows for s, rows in blocks)
+        return np.asarray(sum(rows.T @ rows for rows in scaled)) / self.n
+
+    def _centred(self, centre: Array) -> Iterator[tuple[Array, Array]]:
+        """Weights and centred rows, in blocks so that a sparse X is never dense as a whole."""
+        repeats, size = self.repeats, max(1, _BLOCK // centre.size)
+        for start in range(0, repeats.size, size):
+            yield repeats[start : start + size], self.X[start : start + size] - centre
 
 
 class Data(NamedTuple):
@@ -75,12 +105,12 @@ def is_per_task(X: Any) -> bool:
 
 def read_single(estimator: Any, X: Any, y: Any, sample_weight: Any) -> Data:
     """One design and one response. Records the features on `estimator`."""
-    if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
-        # scikit-learn's validation takes as long as a small fit.
-        vars(estimator).pop("feature_names_in_", None)
-        estimator.n_features_in_ = X.shape[1]
+    if _is_plain(y, 1) and (design := _read_plain(estimator, X, reset=True)) is not None:
+        X = design
+        _require_rows(X, y)
     else:
         _refuse_masks(X=X, y=y)
+        _note_columns(estimator, X)
         X, y = validate_data(estimator, X, y, y_numeric=True, **_MATRIX)
         y = validation.as_array(y, "y", 1)
     return Data([Task(frozen(X), frozen(y), _read_weight(sample_weight, len(y)))])
@@ -118,13 +148,13 @@ def read_designs(estimator: Any, Xs: Any, reset: bool) -> list[Matrix]:
     """Matrices with the same features: those of the first if `reset`, or else of the fit."""
     designs: list[Matrix] = []
     for X in Xs:
-        _refuse_masks(X=X)
-        named = hasattr(estimator, "feature_names_in_")
-        if designs and _is_plain(X, 2) and X.shape[1] == estimator.n_features_in_ and not named:
-            designs.append(frozen(X))
-        else:
-            first = reset and not designs
-            designs.append(frozen(validate_data(estimator, X, reset=first, **_MATRIX)))
+        first = reset and not designs
+        if (design := _read_plain(estimator, X, first)) is None:
+            _refuse_masks(X=X)
+            design = validate_data(estimator, X, reset=first, **_MATRIX)
+            if first:
+                _note_columns(estimator, X)
+        designs.append(frozen(design))
     return designs
 
 
@@ -137,9 +167,36 @@ def per_task(value: Any, name: str, count: int) -> list[Any]:
     return list(value)
 
 
+def _read_plain(estimator: Any, X: Any, reset: bool) -> Array | None:
+    """X if it needs no conversion. scikit-learn's validation can take longer than the fit."""
+    if _is_plain(X, 2):
+        if reset:
+            vars(estimator).pop("feature_names_in_", None)
+            estimator.n_features_in_, estimator._columns = X.shape[1], None
+        named = hasattr(estimator, "feature_names_in_")
+        return X if X.shape[1] == estimator.n_features_in_ and not named else None
+    if hasattr(X, "iloc") and X.ndim == 2 and X.size and set(X.dtypes) == {np.dtype(np.float64)}:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        if reset:
+            _note_columns(estimator, X)
+        return np.asarray(X)
+    return None
+
+
+def _note_columns(estimator: Any, X: Any) -> None:
+    """Keep numeric column labels, such as wavelengths, which scikit-learn does not call names."""
+    labels = np.asarray(getattr(X, "columns", ()))
+    telling = labels.dtype.kind in "iuf" and (labels != np.arange(labels.size)).any()
+    estimator._columns = list(map(str, labels)) if telling else None
+
+
+def _require_rows(X: Matrix, y: Array) -> None:
+    if len(y) != X.shape[0]:
+        raise ValueError(f"inconsistent numbers of samples: X has {X.shape[0]}, y has {len(y)}")
+
+
 def _tasks(X: Matrix, Y: Array, sample_weight: Any) -> list[Task]:
-    if len(Y) != X.shape[0]:
-        raise ValueError(f"inconsistent numbers of samples: X has {X.shape[0]}, y has {len(Y)}")
+    _require_rows(X, Y)
     weight, tasks = _read_weight(sample_weight, len(Y)), []
     for y in Y.T:
         seen = ~np.isnan(y)
@@ -151,13 +208,15 @@ def _tasks(X: Matrix, Y: Array, sample_weight: Any) -> list[Task]:
 def _read_responses(y: Any) -> Array:
     if isinstance(y, np.ma.MaskedArray):
         y = np.ma.filled(y.astype(np.float64), np.nan)
-    if not _is_plain(y, 1) or np.isinf(y).any():
+    if not (_is_plain(y, 1) or _is_plain(y, 2)) or np.isinf(y).any():
         options = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
         y = check_array(y, input_name="y", **options)
     return np.reshape(y, (len(y), -1))
 
 
 def _read_weight(value: Any, n_rows: int) -> Array | None:
+    if value is None:
+        return None
     return validation.as_sample_weight(
         np.full(n_rows, value) if np.isscalar(value) else value, n_rows
     )

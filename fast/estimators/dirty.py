@@ -49,13 +49,9 @@ class _Grouped(Regressor, Dirty):
             f"sparse part: {text.listing(self.sparse_features_)}"
         )
 
-    def _encoded(self) -> tuple[Any, Any]:
-        p = self.n_features_in_
-        labels = np.arange(p) if self.groups is None else self._labels()
-        return encode_labels(labels, p, "column of X")
-
     def _group_sizes(self, data: Data) -> tuple[int, int]:
-        return 1, int(np.bincount(self._encoded()[1]).max())
+        codes = encode_labels(self._labels(), self.n_features_in_, "column of X")[1]
+        return 1, int(np.bincount(codes).max())
 
     def _problem(self, data: Data, penalty: Penalty) -> DirtyProblem:
         (X, y, weight), (lam1, lam2) = data.tasks[0], penalty
@@ -63,12 +59,12 @@ class _Grouped(Regressor, Dirty):
             "fit_intercept": self.fit_intercept,
             "sample_weight": weight,
         } | self._shape()
-        return DirtyProblem(X, y, self._encoded()[1], lam1, lam2, **options)
+        return DirtyProblem(X, y, self._labels(), lam1, lam2, **options)
 
     def _store(self, fit: Fit, penalty: Penalty) -> None:
         super()._store(fit, penalty)
         self.sparse_coef_, self.group_coef_ = parts(fit)
-        self.groups_ = self._encoded()[0]
+        self.groups_ = self._labels()
 
 
 @dataclass(eq=False, repr=False)

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dirtyowl.fast.estimators.base import Estimator, Fit, FixedPenalty, Penalty
 from dirtyowl.fast.estimators.crossval import CrossValidated
@@ -40,27 +41,40 @@ class Dirty(Estimator):
         if most <= least:
             return [math.inf]
         entries = least * (most / least) ** ((np.arange(count) + 0.5) / count)
-        entries += 0.25 * np.isclose(entries, entries.round())  # there the split is not unique
+        whole = np.abs(entries - entries.round()) <= 1e-5 * entries
+        entries += 0.25 * whole  # there the split is not unique
         return [float(each) for each in entries ** (1 - 1 / a)]
 
     def _shape(self) -> dict[str, Any]:
         return {"a": self.a, "penalty": self.penalty, "gamma": self.gamma}
 
-    def _labels(self) -> Any:
+    def _labels(self) -> NDArray[Any]:
         """`groups` by position, also if the caller keyed it by feature name."""
         groups = self.groups
-        keyed = isinstance(groups, Mapping) or (
-            hasattr(self, "feature_names_in_")
-            and hasattr(groups, "keys")
-            and np.ndim(groups) == 1
-            and all(isinstance(key, str) for key in groups.index)
-        )
-        if not keyed:
-            return groups
-        names = self.feature_names_
-        if missing := [name for name in names if name not in groups]:
-            raise ValueError(f"groups has no label for the feature {missing[0]!r}")
-        return [groups[name] for name in names]
+        if groups is None:
+            return np.arange(self.n_features_in_)
+        if self._is_keyed(groups):
+            names, known = self.feature_names_, {str(key): each for key, each in groups.items()}
+            if missing := [name for name in names if name not in known]:
+                raise ValueError(f"groups has no label for the feature {missing[0]!r}")
+            groups = [known[name] for name in names]
+        # Among strings, NumPy would turn a missing label into the group "nan".
+        if isinstance(groups, list | tuple) and any(
+            isinstance(each, float) and math.isnan(each) for each in groups
+        ):
+            raise ValueError("groups contains NaN: every feature needs a label")
+        try:
+            return np.array(groups)
+        except ValueError:
+            raise ValueError("groups must hold a label per feature, not lists of members") from None
+
+    def _is_keyed(self, groups: Any) -> bool:
+        """Whether it is a mapping, or a series whose index is of the same kind as X's labels."""
+        if not hasattr(groups, "iloc") or groups.ndim != 1:
+            return isinstance(groups, Mapping)
+        if hasattr(self, "feature_names_in_"):
+            return all(isinstance(key, str) for key in groups.index)
+        return set(self.feature_names_) <= set(map(str, groups.index))
 
     def _store(self, fit: Fit, penalty: Penalty) -> None:
         super()._store(fit, penalty)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.model_selection import check_cv
 
 from dirtyowl.fast.estimators.base import Estimator, Fit, Penalty
 from dirtyowl.fast.estimators.data import Data, Rows, per_task
@@ -29,6 +28,8 @@ class Step(NamedTuple):
 
 def make_folds(data: Data, cv: Any, groups: Any) -> list[Fold]:
     """Tasks on one X hold out the same rows; tasks with their own are each split by `cv`."""
+    from sklearn.model_selection import check_cv  # slow to import, and a plain fit needs none
+
     splitter, count = check_cv(cv), len(data.tasks)
     if data.shared:
         splits = [list(splitter.split(data.tasks[0].X, data.tasks[0].y, groups))] * count

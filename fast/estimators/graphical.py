@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from dirtyowl.fast.estimators import text
@@ -17,8 +16,6 @@ from dirtyowl.reference.dirty_graphical import GraphicalDirtyProblem, MultiTaskG
 from dirtyowl.reference.groups import encode_labels
 from dirtyowl.reference.problem import Problem
 from dirtyowl.reference.solution import Array, DirtySolution, Solution
-
-_BLOCK = 1_000_000  # entries of X that are centred at a time
 
 
 class Edge(NamedTuple):
@@ -109,21 +106,21 @@ class _Graph(Dirty):
     def _location(self, task: Task) -> Array:
         if self.assume_centered or self._precomputed():
             return np.zeros(task.X.shape[1])
-        # Measured from one of its rows, a constant column has a variance of exactly zero.
-        anchor = (np.arange(task.y.size) == task.repeats.argmax()).astype(np.float64) @ task.X
-        return np.asarray(anchor + sum(s @ rows for s, rows in _centred(task, anchor)) / task.n)
+        return task.mean
 
     def _edge_labels(self) -> Any:
         p = self.n_features_in_
-        labels = np.arange(p) if self.groups is None else self._labels()
-        if np.ndim(labels) == 2:
-            return np.asarray(labels)
+        labels = self._labels()
+        if labels.ndim == 2:
+            return labels
         codes = encode_labels(labels, p, "column of X")[1]
         return np.minimum.outer(codes, codes) * p + np.maximum.outer(codes, codes)
 
     def _group_sizes(self, data: Data) -> tuple[int, int]:
         if not data.shared:
             return 1, len(data.tasks)
+        if self.groups is None:
+            return 2, 2
         labels = self._edge_labels()
         counts = np.unique(
             labels[~np.eye(len(labels), labels.shape[1], dtype=bool)], return_counts=True
@@ -132,7 +129,7 @@ class _Graph(Dirty):
 
     def _problem(self, data: Data, penalty: Penalty) -> Problem:
         covariances = [
-            task.X if self._precomputed() else _scatter(task, self._location(task)) / task.n
+            task.X if self._precomputed() else task.covariance(self._location(task))
             for task in data.tasks
         ]
         (lam1, lam2), shape = penalty, self._shape()
@@ -154,7 +151,7 @@ class _Graph(Dirty):
         self.precision_, self.location_, inverse = fit.coef, fit.intercept, np.linalg.inv(fit.coef)
         self.covariance_ = (inverse + inverse.mT) / 2
         self.sparse_precision_, self.group_precision_ = fit.solution.sparse, fit.solution.group
-        self.groups_ = None if self.groups is None else np.array(self._labels())
+        self.groups_ = None if self.groups is None else self._labels()
 
 
 @dataclass(eq=False, repr=False)
@@ -208,16 +205,6 @@ def _stack(matrices: Array) -> Array:
     return matrices.reshape(-1, *matrices.shape[-2:])
 
 
-def _centred(task: Task, centre: Array) -> Any:
-    """Weights and centred rows, a block at a time so that a sparse X is never dense as a whole."""
-    for rows in gen_batches(task.y.size, max(1, _BLOCK // centre.size)):
-        yield task.repeats[rows], task.X[rows] - centre
-
-
-def _scatter(task: Task, centre: Array) -> Array:
-    return np.asarray(sum((rows.T * s) @ rows for s, rows in _centred(task, centre)))
-
-
 def _surprise(precision: Array, location: Array, data: Data) -> float:
     """The mean negative log-likelihood of the rows."""
     total = 0.0
@@ -226,5 +213,5 @@ def _surprise(precision: Array, location: Array, data: Data) -> float:
     ):
         constant = centre.size * math.log(2 * math.pi) - np.linalg.slogdet(matrix)[1]
         if task.n:
-            total += float(np.sum(_scatter(task, centre) * matrix) + task.n * constant) / 2
+            total += task.n * float(np.vdot(task.covariance(centre), matrix) + constant) / 2
     return total / sum(task.n for task in data.tasks)

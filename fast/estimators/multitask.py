@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from dirtyowl.fast.estimators import text
@@ -51,6 +50,8 @@ class _MultiTask(Regressor, Dirty):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The mean over tasks of R^2 on their observed responses; tasks with none are left out."""
+        from sklearn.metrics import r2_score  # slow to import
+
         check_is_fitted(self)
         tasks = read_multitask(self, X, y, sample_weight, reset=False).tasks
         pairs = zip(tasks, self._predict_each([task.X for task in tasks]), strict=True)

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 
 from dirtyowl import fast
 
@@ -39,6 +40,7 @@ FORMS = [
     lambda array: array.astype(np.float32),
     lambda array: np.repeat(array, 2, axis=0)[::2],
     lambda array: pd.DataFrame(array) if array.ndim == 2 else pd.Series(array),
+    lambda array: (pd.DataFrame if array.ndim == 2 else pd.Series)(array).astype("Int64"),
 ]
 
 
@@ -93,6 +95,33 @@ def test_a_warm_start_of_another_shape_is_dropped(counts):
     X, y = counts
     model = fast.OWLRegressor(0.1, warm_start=True).fit(X, y)
     assert_array_equal(model.fit(X[:, :4], y).coef_, fitted("owl", X[:, :4], y))
+
+
+@pytest.mark.parametrize("dtype", [float, int])
+def test_numeric_column_labels_name_the_results_and_key_the_groups(dtype, counts):
+    X, y = counts
+    frame = pd.DataFrame(X, columns=range(900, 912), dtype=dtype)
+    groups = pd.Series(GROUPS, index=frame.columns).iloc[np.roll(np.arange(12), 1)]
+    model = clone(MODELS["dirty"]).set_params(groups=groups).fit(frame, y)
+    assert_array_equal(model.groups_, GROUPS)
+    assert model.feature_names_[:2] == ["900", "901"]
+    assert model.set_params(groups=GROUPS).fit(X, y).feature_names_[:2] == ["x0", "x1"]
+
+
+@pytest.mark.parametrize("name", ["owl", "owl-cv"])
+def test_a_failed_fit_leaves_no_model(name, counts):
+    X, y = counts
+    model = clone(MODELS[name]).fit(X, y)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(X * np.nan, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+
+
+def test_a_variable_that_is_constant_in_a_fold_is_explained(samples):
+    samples[1:, 2] = 0.0
+    with pytest.raises(ValueError, match=r"training rows of a fold.*variable 2"):
+        fast.DirtyGraphicalLassoCV().fit(samples)
 
 
 def peak_memory(model, X, y):
@@ -152,6 +181,8 @@ def test_cross_validating_a_constant_response(counts):
         (fast.DirtyRegressor(np.inf, np.inf), "alpha_sparse and alpha_group"),
         (fast.DirtyRegressor(np.inf), "alpha_group must be given"),
         (fast.DirtyRegressor(groups=[0, 1]), "one label per column"),
+        (fast.DirtyRegressor(groups=["u", np.nan] * 6), "groups contains NaN"),
+        (fast.DirtyRegressor(groups=[[0], [*range(1, 12)]]), "not lists of members"),
         (fast.DirtyRegressor(groups={"x0": 0}), "no label for the feature 'x1'"),
         (fast.DirtyRegressor(groups=GROUPS, a=0.5), "a must be at least 2"),
         (fast.DirtyRegressorCV(ratios=[-1]), "ratios must not be negative"),

@@ -70,6 +70,8 @@ def test_leading_parameters_are_positional():
 def test_heavy_libraries_load_on_first_use():
     code = (
         "import sys, dirtyowl.fast, dirtyowl.reports.model_plots\n"
-        "assert not {'sklearn', 'matplotlib', 'cvxpy'} & set(sys.modules)"
+        "assert not {'sklearn', 'matplotlib', 'cvxpy'} & set(sys.modules)\n"
+        "dirtyowl.fast.OWLRegressor\n"
+        "assert not {'sklearn.metrics', 'sklearn.model_selection'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
