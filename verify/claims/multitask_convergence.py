@@ -10,7 +10,7 @@ from dirtyowl.reference import MultiTaskDirtyProblem
 from dirtyowl.verify.checks import Verdict
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims.multitask_methods import DIRTY_2
-from dirtyowl.verify.claims.multitask_simulation import FULL, QUICK, STRONG, instance
+from dirtyowl.verify.claims.multitask_simulation import FULL_STUDY, QUICK_STUDY, STRONG, instance
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
 from dirtyowl.verify.figures import Figure, Panel
@@ -34,7 +34,7 @@ def _effort(problem: MultiTaskDirtyProblem, timed: bool) -> list[float]:
 
 def _trial(context: Context, ratio: float) -> list[list[list[float]]]:
     """The measures by method and penalty, each from a cold start."""
-    plan = context.size(QUICK, FULL)
+    plan = context.size(QUICK_STUDY, FULL_STUDY)
     Xs, ys, _ = instance(context.rng, plan, plan.sizes[1], "less sharing", STRONG)
     base = MultiTaskDirtyProblem(Xs, ys, 1.0, ratio, a=2)
     lams = fast.lam_max(base) * np.array(SHARES)
@@ -44,7 +44,7 @@ def _trial(context: Context, ratio: float) -> list[list[list[float]]]:
 
 
 def _study(context: Context) -> Evidence:
-    plan, trials, panels = context.size(QUICK, FULL), context.size(10, 20), []
+    plan, trials, panels = context.size(QUICK_STUDY, FULL_STUDY), context.size(10, 20), []
     for ratio in RATIOS:
         efforts = np.array(context.map("effort", _trial, [ratio] * trials))
         for measure, values in zip(MEASURES, efforts.transpose(3, 1, 0, 2), strict=False):

@@ -12,7 +12,7 @@ from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import Verdict
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims.multitask_cases import leading_entries, responses
-from dirtyowl.verify.claims.multitask_methods import DIRTY_2, DIRTY_INF, NINE, Method, tuned
+from dirtyowl.verify.claims.multitask_methods import CLEAN, DIRTY_2, DIRTY_INF, NINE, Method, tuned
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
 from dirtyowl.verify.figures import Figure, Panel, Table
@@ -32,13 +32,16 @@ class Plan(NamedTuple):
     p: int
     sizes: tuple[int, ...]
     alphas: int
-    main: int
-    baselines: int
-    variants: int
+    instances: int
+    baselines: int  # the instances on which the clean methods are fitted too
+    overlaps: tuple[str, ...] = tuple(OVERLAPS)
 
 
-QUICK = Plan(m=5, p=40, sizes=(25, 40), alphas=9, main=12, baselines=3, variants=2)
-FULL = Plan(m=10, p=260, sizes=(70, 100, 140), alphas=14, main=100, baselines=100, variants=10)
+FULL = Plan(m=10, p=260, sizes=(70, 90, 120), alphas=14, instances=100, baselines=100)
+FULL_STUDY = FULL._replace(instances=10, baselines=10)
+# With few features the gain at n < p is below its spread, and would take hundreds of instances.
+QUICK = Plan(m=10, p=20, sizes=(200, 400), alphas=9, instances=28, baselines=4)
+QUICK_STUDY = Plan(5, 40, (25, 40), 9, instances=3, baselines=3, overlaps=("more sharing",))
 Errors = dict[str, list[list[float]]]  # by method's name, n and instance
 
 
@@ -57,20 +60,22 @@ def instance(
 
 
 def _trial(
-    n: int, overlap: str, scale: float, context: Context, methods: Sequence[Method]
+    plan: Plan, n: int, overlap: str, scale: float, context: Context, methods: Sequence[Method]
 ) -> dict[str, float]:
-    plan = context.size(QUICK, FULL)
     Xs, ys, truth = instance(context.rng, plan, n, overlap, scale)
     grid = {"alphas": plan.alphas, "alpha_min_ratio": 3e-3, "tol": 1e-2, "fit_intercept": False}
     fits = {method.name: tuned(context, method, 2, **grid).fit(Xs, ys) for method in methods}
     return {name: float(np.abs(fit.coef_.T - truth).max()) for name, fit in fits.items()}
 
 
-def _errors(context: Context, overlap: str, scale: float, fitted: list[list[Method]]) -> Errors:
-    """`fitted` holds the methods of each instance, and the first has them all."""
+def _errors(
+    context: Context, plan: Plan, overlap: str, scale: float, dirty: list[Method]
+) -> Errors:
+    """Of the `dirty` methods on every instance, and of the clean ones on the first few."""
+    fitted = [CLEAN * (index < plan.baselines) + dirty for index in range(plan.instances)]
     runs = [
-        context.map(f"{overlap} {scale} {n}", partial(_trial, n, overlap, scale), fitted)
-        for n in context.size(QUICK, FULL).sizes
+        context.map(f"{overlap} {scale} {n}", partial(_trial, plan, n, overlap, scale), fitted)
+        for n in plan.sizes
     ]
     names = [method.name for method in fitted[0]]
     return {name: [[row[name] for row in run if name in row] for run in runs] for name in names}
@@ -83,13 +88,13 @@ def _panel(title: str, plan: Plan, errors: Errors, methods: Sequence[Method]) ->
 
 def _protocol(plan: Plan) -> str:
     return rf"""$m = {plan.m}$ and $p = {plan.p}$. Each method is tuned by 5-fold cross-validation
-    over up to {plan.alphas} penalties, and a dirty one over 2 ratios of them. Bands are 95%."""
+    over up to {plan.alphas} penalties, and a dirty one over 2 ratios of them. Bars are 95%
+    intervals, and are staggered to keep them apart."""
 
 
 def _main(context: Context) -> Evidence:
     plan = context.size(QUICK, FULL)
-    fitted = [NINE if index < plan.baselines else DIRTY_2 for index in range(plan.main)]
-    errors = {overlap: _errors(context, overlap, STRONG, fitted) for overlap in OVERLAPS}
+    errors = {overlap: _errors(context, plan, overlap, STRONG, DIRTY_2) for overlap in OVERLAPS}
     pools = context.size({"both settings": list(OVERLAPS)}, {name: [name] for name in OVERLAPS})
     convex, *folded = (method.name for method in DIRTY_2)
     checks = []
@@ -98,8 +103,8 @@ def _main(context: Context) -> Evidence:
         label = f"{name}, {pool}: log of its error over the convex one"
         checks.append(within(label, mean_interval(np.ravel(gains)), high=-LEAST_GAIN))
     panels = [_panel(overlap, plan, errors[overlap], NINE) for overlap in OVERLAPS]
-    caption = f"""Entries of standard deviation {STRONG:g}, with {plan.main} instances a point for
-    the dirty methods and {plan.baselines} for the others. {_protocol(plan)}"""
+    caption = f"""Entries of standard deviation {STRONG:g}, with {plan.instances} instances a point
+    for the dirty methods and {plan.baselines} for the others. {_protocol(plan)}"""
     return Evidence(checks, [Figure(caption, panels), _means(plan, errors)])
 
 
@@ -115,16 +120,16 @@ def _means(plan: Plan, errors: dict[str, Errors]) -> Table:
 
 
 def _variants(context: Context) -> Evidence:
-    plan = context.size(QUICK, FULL)
+    plan = context.size(QUICK_STUDY, FULL_STUDY)
     weaker, inner = [], []
-    for scale, overlap in itertools.product(SCALES, OVERLAPS):
-        methods = (DIRTY_2 if scale == STRONG else NINE) + DIRTY_INF
-        errors = _errors(context, overlap, scale, [methods] * plan.variants)
+    for scale, overlap in itertools.product(SCALES, plan.overlaps):
+        own = plan._replace(baselines=0) if scale == STRONG else plan
+        errors = _errors(context, own, overlap, scale, DIRTY_2 + DIRTY_INF)
         title = f"{overlap}, signal sd {scale:g}"
         inner.append(_panel(title, plan, errors, DIRTY_2 + DIRTY_INF))
         if scale != STRONG:
             weaker.append(_panel(title, plan, errors, NINE))
-    count = f"{plan.variants} instances a point"
+    count = f"{plan.instances} instances a point"
     return Evidence(
         figures=[
             Figure(f"Weaker signals, with {count}. {_protocol(plan)}", weaker),
@@ -150,7 +155,8 @@ CLAIMS = [
         ),
         evidence=_main,
         remark="""The paper's text gives neither the scale of the signal nor the sample sizes, so
-        both are our choice. The full level has the paper's other sizes.""",
+        both are our choice. The full level has the paper's $m$, $p$ and 100 instances, with
+        $n < p$. The quick level has few features and $n > p$, and pools the two settings.""",
         catches=("cv-drops-penalty",),
         intervals=4,
     ),
@@ -158,7 +164,7 @@ CLAIMS = [
         id="dirty.simulation-variants",
         section=DIRTY,
         order=205,
-        title="The same with weaker signals, and with a = ∞",
+        title="The simulation with weaker signals, and with a = ∞",
         source="Figure 3",
         statement=r"""The experiment of Figure 3 with true entries of standard deviation 10, 4 and
         1, and with either norm within rows. The group baselines keep $a = 2$.""",

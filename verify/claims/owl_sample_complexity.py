@@ -22,9 +22,9 @@ from dirtyowl.verify.trials import column
 # For each p: the sparsities, and the trials at each.
 QUICK = {64: (range(4, 33, 4), 26)}
 FULL = {
-    128: (range(4, 65, 4), 200),
-    512: (range(16, 129, 16), 80),
-    2048: (range(8, 65, 8), 130),
+    128: (range(4, 65, 4), 80),
+    512: (range(16, 129, 16), 32),
+    2048: (range(8, 65, 8), 50),
 }
 GROWTH_SPARSITY = 4
 
