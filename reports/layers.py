@@ -23,6 +23,7 @@ COLOURS = (
 )
 MARKERS = "os^Dv<>PX"
 DASHES = ("--", ":", "-.")
+MOST_BANDS = 4  # more would hide one another
 
 
 class Place(NamedTuple):
@@ -55,11 +56,23 @@ def _points(axes: Any, layer: Layer, place: Place) -> None:
 
 
 def _curve(axes: Any, layer: Layer, place: Place) -> None:
-    x = _numbers(layer["x"])
-    axes.plot(x, _numbers(layer["y"]), linewidth=1.3, label=layer["label"], **place.style)
+    x, y = _numbers(layer["x"]), _numbers(layer["y"])
     if layer["low"] is not None:
         low, high = _numbers(layer["low"]), _numbers(layer["high"])
-        axes.fill_between(x, low, high, color=place.colour, alpha=0.18, linewidth=0)
+        if place.peers <= MOST_BANDS:
+            axes.fill_between(x, low, high, color=place.colour, alpha=0.18, linewidth=0)
+        else:
+            x = _staggered(axes, x, place)
+            axes.vlines(x, low, high, color=place.colour, linewidth=0.7)
+    axes.plot(x, y, linewidth=1.3, label=layer["label"], **place.style)
+
+
+def _staggered(axes: Any, x: Array, place: Place) -> Array:
+    """Move each curve sideways by a hundredth of its length from the one before."""
+    scale = axes.xaxis.get_transform()
+    drawn = scale.transform(x)
+    shift = 0.01 * np.ptp(drawn) * (place.rank - (place.peers - 1) / 2)
+    return _numbers(scale.inverted().transform(drawn + shift))
 
 
 def _limit(axes: Any, layer: Layer, place: Place) -> None:

@@ -25,7 +25,10 @@ class Points:
 
 @dataclass(frozen=True)
 class Curve:
-    """A line through measurements, with a band from `low` to `high` if they are given."""
+    """A line through measurements, with a band from `low` to `high` if they are given.
+
+    In a panel of more than four curves, the bands are drawn as staggered bars.
+    """
 
     label: str
     x: ArrayLike

@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from dirtyowl.reports import pages
+from dirtyowl.reports.layers import DRAW, Place
 from dirtyowl.reports.maths import typeset
 from dirtyowl.reports.plots import draw
 from dirtyowl.reports.suite import Run, suite_record
@@ -50,6 +52,18 @@ def test_every_kind_of_layer_is_drawn_with_its_labels():
     ids = re.findall(r' id="(.*?)"', "".join(images))
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'(?:url\(|href=")#(\w+)', "".join(images))) <= set(ids)
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_many_curves_get_bars_that_do_not_overlap(scale):
+    axes, x = Figure().add_subplot(xscale=scale), np.array([1.0, 10, 100])
+    for rank in range(9):
+        curve = to_plain(figures.Curve("error", x, x, x / 2, 2 * x))
+        DRAW["curve"](axes, curve, Place(rank, rank, 9))
+    bars = np.array([each.get_segments() for each in axes.collections])
+    assert (bars[..., 1] == np.column_stack([x / 2, 2 * x])).all()
+    assert (np.diff(bars[:, :, 0, 0].T.ravel()) > 0).all()
+    np.testing.assert_allclose(bars[4, :, 0, 0], x)
 
 
 def test_outside_text_stays_text():

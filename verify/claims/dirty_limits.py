@@ -49,7 +49,7 @@ def _graphical_lasso(rng: np.random.Generator, dear: float) -> tuple[DirtyModel,
     covariance = np.cov(gaussian_rows(rng, 40, toeplitz(p, 0.6)).T)
     groups = np.add.outer(np.arange(p), np.arange(p))
     problem = reference.GraphicalDirtyProblem(covariance, groups, alpha, dear * alpha)
-    # Its stopping rule passes while entries are still 1e-6 off, so it gets a fixed number of sweeps.
+    # Its stopping rule passes while entries are still 1e-6 off, so its sweeps are fixed.
     with warnings.catch_warnings(action="ignore", category=fast.ConvergenceWarning):
         fit = graphical_lasso(covariance, alpha, tol=1e-300, enet_tol=1e-14, max_iter=60)
     return problem, fit[1]

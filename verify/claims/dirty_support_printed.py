@@ -185,7 +185,7 @@ CLAIMS = [
         evidence=false_positives,
         remark=r"""The witness is defined in a supplement that we have not seen. The penalty has
         concave kinks, so one witness does not speak for every stationary point: taking the closure
-        of $U$ and adding $\mu < \kappa_1$ is not enough, as the last two examples show. Both have
+        of $U$ and adding $\mu < \kappa_1$ is not enough, as two of the examples show. Both have
         a weak true entry, which a correlated null one replaces.""",
         catches=("dirty-soft-thresholding",),
     ),

@@ -11,6 +11,7 @@ from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import bound, control
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims import multitask_cases as cases
+from dirtyowl.verify.claims.dirty_cases import as_corrected
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
 from dirtyowl.verify.fault import Fault
@@ -108,7 +109,7 @@ LAMBDA = Claim(
     intervals=2,
 )
 CLAIMS = [
-    LAMBDA,
+    as_corrected(LAMBDA),
     LAMBDA.as_printed(
         statement=r"""With high probability the null rows stay zero for
         $$\lambda_2 = c_2 \sigma \sqrt{(\log p + m \log 2) / n},$$

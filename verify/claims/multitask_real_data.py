@@ -61,7 +61,7 @@ def _split(context: Context, _: int) -> list[float]:
 
 def _plus_minus(samples: Array) -> str:
     estimate, _, high, _ = mean_interval(samples, BAND)
-    return f"{estimate:.3f} ± {high - estimate:.3f}"
+    return f"{estimate:z.3f}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{high - estimate:.3f}"
 
 
 def _study(context: Context) -> Evidence:

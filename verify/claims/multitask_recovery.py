@@ -139,7 +139,8 @@ CLAIMS = [
         title="Non-convex penalties need no incoherence",
         source="§6, Remark",
         statement="""Where the irrepresentable condition fails, dirty SCAD and MCP still recover the
-        signed support, and the convex dirty model does not at any penalty.""",
+        signed support in most instances, and the convex dirty model does not at any penalty on a
+        grid.""",
         hypotheses=(
             r"""in every task a null feature $j$ has
             $\hat\Sigma_{jU} \hat\Sigma_{UU}^{-1} \mathrm{sign}\,\theta^*_U > 1$""",
@@ -155,14 +156,14 @@ CLAIMS = [
         order=195,
         title="The parts are the shared and the task-specific features",
         source="ours",
-        statement="""The group part of an MCP fit holds exactly the features that all tasks share,
-        and the sparse part exactly those of one task.""",
+        statement="""In most instances the group part of an MCP fit holds exactly the features that
+        all tasks share, and the sparse part exactly those of one task.""",
         hypotheses=(
             r"$1 < (\lambda_2/\lambda_1)^2 < m$, so that each kind is cheaper in its own part",
             r"the signal is strong, and $a = 2$",
         ),
         evidence=_picture,
-        remark="The paper asks only about the sum. Users read the parts.",
+        remark="The paper's guarantees concern only the sum of the parts.",
         catches=("dirty-levels-swapped",),
         intervals=1,
     ),

@@ -13,7 +13,13 @@ from dirtyowl.reference import MultiTaskDirtyProblem
 from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import ACCURACY, bound, control
 from dirtyowl.verify.claims import multitask_cases as cases
-from dirtyowl.verify.claims.dirty_cases import FOLDED, answers, least_eigenvalue, stationary_points
+from dirtyowl.verify.claims.dirty_cases import (
+    FOLDED,
+    answers,
+    at_least,
+    least_eigenvalue,
+    stationary_points,
+)
 from dirtyowl.verify.claims.owl_cases import integers
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
@@ -105,7 +111,7 @@ def worst_cases(context: Context) -> Evidence:
     lax = _measure(context, CORRELATED, _flat_design_price)["stray"]
     checks = [
         bound("search: largest entry off the support", strays, ACCURACY, reach=0.95, **options),
-        control(bound("without κ₁, a false positive appears", 0.1, lax, need=1, reach=0)),
+        control(at_least("without κ₁: the largest false positive", lax, 0.1, need=1)),
     ]
     correlations = [row["case"]["correlation"] / 100 for row in rows]
     shown = slice(None, None, 1 + len(rows) // 400)

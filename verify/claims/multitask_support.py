@@ -11,7 +11,14 @@ from dirtyowl.verify.checks import ACCURACY, bound, control
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims import multitask_cases as cases
 from dirtyowl.verify.claims.agreement import distance
-from dirtyowl.verify.claims.dirty_cases import FOLDED, answers, gaussian_rows, toeplitz
+from dirtyowl.verify.claims.dirty_cases import (
+    FOLDED,
+    answers,
+    as_corrected,
+    at_least,
+    gaussian_rows,
+    toeplitz,
+)
 from dirtyowl.verify.claims.multitask_search import GAMMAS, worst_cases
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence, combine
@@ -60,16 +67,17 @@ def _ensembles(context: Context) -> Evidence:
     row, wrong, error = (column(rows, name) for name in ("row", "wrong", "error"))
     options: dict[str, Any] = {"met": (column(rows, "others met") > 0) & (row < 1), "cases": rows}
     from_fit, zero = column(rows, "from fit"), column(rows, "zero")
+    beyond = wrong[row >= 1].max(initial=0)
     checks = [
         bound("entries with the wrong sign or support", wrong, 0, closeness=row, **options),
         bound("max-norm error / bound", error, 1, reach=0.05, trivial=zero, **options),
         bound("distance from least squares on the support", from_fit, ACCURACY, reach=0, **options),
-        control(bound("past the row condition, errors appear", 1, wrong.max(), need=1, reach=0)),
+        control(at_least("past the row condition: the most wrong entries", beyond, 1, need=1)),
     ]
     layers = [Points("instance", row, wrong), Limit("row condition", x=1)]
     panel = Panel("λ₂ that the rows need / λ₂", "entries wrongly zero or non-zero", layers)
-    caption = rf"""Gaussian ensembles with {TASKS} tasks, $c_1 = {C1:g}$ and $c_2 = {C2:g}$, for SCAD
-    and MCP: the worst stationary point reached from three starts."""
+    caption = rf"""Gaussian ensembles with {TASKS} tasks, $c_1 = {C1:g}$ and $c_2 = {C2:g}$, for
+    SCAD and MCP: the worst stationary point reached from three starts."""
     return Evidence(checks, [Figure(caption, [panel])])
 
 
@@ -128,8 +136,9 @@ SUPPORT = Claim(
     order=170,
     title="Exact support in multitask regression",
     source="Corollary 4",
-    statement=r"""Let $z$ be the gradient at the least-squares fit on the true support, and $c$ be
-    $\gamma$ for MCP and $\gamma + 1$ for SCAD. If each row $j$ with $0 < k < m$ true entries has
+    statement=r"""Take $\mu < \kappa_1$, and $\lambda_2$ with its missing factor $\sqrt m$. Let $z$
+    be the gradient at the least-squares fit on the true support, and $c$ be $\gamma$ for MCP and
+    $\gamma + 1$ for SCAD. If each row $j$ with $0 < k < m$ true entries has
     $$k c \lambda_1^2 / 2 + \lambda_1 \sqrt{m - k} \, \|z_j\|_2 / \kappa_1 < c \lambda_2^2 / 2,$$
     then """
     + CONCLUSION,
@@ -151,7 +160,7 @@ SUPPORT = Claim(
     catches=("dirty-soft-thresholding", "row-condition-without-curvature"),
 )
 CLAIMS = [
-    SUPPORT,
+    as_corrected(SUPPORT),
     SUPPORT.as_printed(
         statement=r"For some constants $c_1$ and $c_2$, with probability tending to 1, "
         + CONCLUSION,
@@ -165,8 +174,8 @@ CLAIMS = [
         evidence=_printed,
         remark=r"""The constants are open, so it takes a family to refute this. For any $c_2/c_1$,
         choose $m - 1 > (c_2/c_1)^2$; for all large $p$, $(m-1)\lambda_1^2 > \lambda_2^2$. A row
-        with $m - 1$ large entries is then cheapest in the group part, where the penalty is flat, and
-        its last entry fits the noise almost surely. The cause is the $\sqrt m$ missing from
+        with $m - 1$ large entries is then cheapest in the group part, where the penalty is flat,
+        and its last entry fits the noise almost surely. The cause is the $\sqrt m$ missing from
         $\lambda_2$: restoring it mends every member shown.""",
         catches=("dirty-group-part-dropped",),
     ),
