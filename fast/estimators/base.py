@@ -97,7 +97,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _begin_fit(self, X: Any, y: Any, sample_weight: Any) -> Data:
         """A fit that fails or is interrupted must not leave old coefficients under new names."""
-        vars(self).pop("dual_gap_", None)
+        self.__dict__.pop("dual_gap_", None)
         return self._read(X, y, sample_weight)
 
     def _grid(self, data: Data, direction: Penalty, alphas: Any, min_ratio: float) -> Array:

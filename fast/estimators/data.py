@@ -57,7 +57,7 @@ class Task(_Arrays):
     def _covariance(self) -> Array:
         blocks = self._centred(self.mean)
         scaled = (rows if self.weight is None else np.sqrt(s)[:, None] * rows for s, rows in blocks)
-        return np.asarray(sum(rows.T @ rows for rows in scaled)) / self.n
+        return np.asarray(sum(rows.T @ rows for rows in scaled) / self.n)
 
     def _centred(self, centre: Array) -> Iterator[tuple[Array, Array]]:
         """Weights and centred rows, in blocks so that a sparse X is never dense as a whole."""

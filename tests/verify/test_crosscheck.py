@@ -126,6 +126,14 @@ def test_a_small_excess_does_not_hide_a_wrong_model():
     assert failed("owl-prox", edge, [0.9997, 0.9997, 2.5e-4]) == {"support"}
 
 
+def test_a_gap_within_the_tier_excuses_the_coefficients():
+    # With one coefficient the gap, like the excess, is the square of its error.
+    case = Case("one", "closed form", reference.OWLProxProblem([2.0], [1.0]))
+    assert case.problem.gap([1.001]) < 1e-6 < case.problem.gap([1.002])
+    assert failed("owl-prox", case, [1.001]) == set()
+    assert "coefficients" in failed("owl-prox", case, [1.002])
+
+
 def test_coefficients_get_the_room_that_conditioning_needs():
     def allowed(name):
         case = case_of("owl-squared", name)

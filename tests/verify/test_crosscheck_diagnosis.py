@@ -197,4 +197,5 @@ def test_a_failure_is_shrunk_saved_and_replayed(program, tmp_path):
 @pytest.mark.parametrize("program", ["owl-squared", "owl-prox", "dirty", "dirty-multitask"])
 def test_four_decimals_as_jsonlite_writes_them_fail_the_default_tier(program):
     result = run(lambda problem: right(problem).round(4), program, only="many-digits")
-    assert [diagnosis.id for diagnosis in result.diagnoses] == ["rounded"]
+    (diagnosis,) = result.diagnoses
+    assert "rounded to 4 decimals" in diagnosis.text

@@ -133,14 +133,12 @@ def _guesses(program: Program, case: Case, coef: Array) -> Iterator[Guess]:
 def _rounding(coef: Array, optimum: Array) -> str:
     """The rounding that turns the optimum into `coef`, give or take the solver's own error."""
     leading = 10.0 ** np.floor(np.log10(np.where(coef != 0, np.abs(coef), np.abs(coef).max())))
-    for digits in range(1, 10):
-        for step, words in (
-            (10.0**-digits, f"{digits} decimals"),
-            (leading * 10.0**-digits, f"{digits + 1} significant digits"),
-        ):
-            on_grid = np.isclose(coef / step, np.round(coef / step), rtol=1e-13, atol=0)
-            if on_grid.all() and (np.abs(coef - optimum) <= 0.6 * step).all():
-                return words
+    grids: dict[str, Any] = {f"{k} decimals": 10.0**-k for k in range(1, 10)}
+    grids |= {f"{k + 1} significant digits": leading * 10.0**-k for k in range(1, 10)}
+    for words, step in grids.items():
+        on_grid = np.isclose(coef / step, np.round(coef / step), rtol=1e-13, atol=0)
+        if on_grid.all() and (np.abs(coef - optimum) <= 0.6 * step).all():
+            return words
     single = (coef.astype(np.float32) == coef).all()
     near = np.abs(coef - optimum).max() <= 1e-6 * np.abs(optimum).max()
     return "single precision" if single and near else ""
