@@ -95,7 +95,7 @@ def _draw(build: Builder, rng: np.random.Generator, index: int) -> DirtyModel:
     largest_group = np.bincount(base.group_index[penalised]).max()
     ratio = (largest_group * rng.uniform(0.4, 0.8)) ** (1 / conjugate(a))
     base = replace(base, lam2=ratio, a=a)  # type: ignore[call-arg]
-    slope = base.loss_gradient(1.0 * ~penalised)[penalised]
+    slope = base.loss_gradient((~penalised).astype(float))[penalised]
     lam1 = rng.uniform(0.03, 0.2) * base.regulariser.dual_norm(slope)
     problem = replace(base, lam1=lam1, lam2=ratio * lam1)  # type: ignore[call-arg]
     if index % 5 != 3:

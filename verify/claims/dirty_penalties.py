@@ -1,6 +1,7 @@
 """Section 2 of Yang and Lozano: the dirty norm with its dual, and the amenable penalties."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from dirtyowl import reference
+from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import ACCURACY, Check, equal
 from dirtyowl.verify.claim import Claim
 from dirtyowl.verify.claims.dirty_cases import FOLDED, concavity, denoising, equal_groups
@@ -53,7 +55,7 @@ def dual_norm(context: Context) -> Evidence:
             "lam2": lam2,
             "a": case["a"],
         }
-        norm = partial(reference.dirty_norm, **settings)
+        norm: Callable[[Array], float] = partial(reference.dirty_norm, **settings)
         dual = context.part("dirty_dual_norm", reference.dirty_dual_norm)(u, **settings)
         size = norm(x)
         return {

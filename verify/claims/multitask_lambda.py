@@ -52,7 +52,7 @@ def _fit(unit: Unit, context: Context, m: int) -> dict[str, Any]:
     levels = C1 * cases.entry_unit(N, P, m), C2 * unit(N, P, m)
     Y = noise + 10 * max(levels) * X[:, :1]
     coef = context.fastest.coef(MultiTaskDirtyProblem(X, Y, *levels, penalty="mcp"))
-    active = cases.signs(coef).any(axis=1)
+    active = np.asarray(cases.signs(coef).any(axis=1))
     return {"null rows": active[1:].sum(), "found": active[0], "m": m}
 
 

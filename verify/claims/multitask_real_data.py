@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from dirtyowl.reference.groups import Index
 from dirtyowl.reference.solution import Array
 from dirtyowl.verify.checks import Verdict
 from dirtyowl.verify.claim import Claim
@@ -30,7 +31,7 @@ def _digits() -> Dataset:
     return Dataset("digits", np.delete(images, PIXELS, axis=1), images[:, PIXELS])
 
 
-def _draw(rng: np.random.Generator, pool: Array, most: int, tasks: int) -> list[Any]:
+def _draw(rng: np.random.Generator, pool: Index, most: int, tasks: int) -> list[Any]:
     """Rows for each task, in the pool's order: tasks that get all of it get the same folds."""
     size = min(most, pool.size)
     return [pool[np.sort(rng.choice(pool.size, size, replace=False))] for _ in range(tasks)]

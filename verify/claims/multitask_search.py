@@ -24,7 +24,7 @@ from dirtyowl.verify.claims.owl_cases import integers
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence
 from dirtyowl.verify.fault import Fault
-from dirtyowl.verify.figures import Figure, Limit, Panel, Points
+from dirtyowl.verify.figures import Figure, Layer, Limit, Panel, Points
 from dirtyowl.verify.search import Case, search
 from dirtyowl.verify.trials import column
 
@@ -115,7 +115,10 @@ def worst_cases(context: Context) -> Evidence:
     ]
     correlations = [row["case"]["correlation"] / 100 for row in rows]
     shown = slice(None, None, 1 + len(rows) // 400)
-    layers = [Points("case", correlations[shown], shares[shown]), Limit("row is freed", y=1)]
+    layers: list[Layer] = [
+        Points("case", correlations[shown], shares[shown]),
+        Limit("row is freed", y=1),
+    ]
     panel = Panel("correlation of the features", "share of the room used", layers)
     caption = r"""Cases from Hypothesis, with $\lambda_2$ barely large enough. The room is what a
     partly active row saves by staying in the sparse part. Its zeros, once fitted, use some of it,

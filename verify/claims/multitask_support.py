@@ -22,7 +22,7 @@ from dirtyowl.verify.claims.dirty_cases import (
 from dirtyowl.verify.claims.multitask_search import GAMMAS, worst_cases
 from dirtyowl.verify.context import Context
 from dirtyowl.verify.evidence import Evidence, combine
-from dirtyowl.verify.figures import Figure, Limit, Panel, Points, Table
+from dirtyowl.verify.figures import Figure, Layer, Limit, Panel, Points, Table
 from dirtyowl.verify.sections import DIRTY
 from dirtyowl.verify.trials import column
 
@@ -74,7 +74,7 @@ def _ensembles(context: Context) -> Evidence:
         bound("distance from least squares on the support", from_fit, ACCURACY, reach=0, **options),
         control(at_least("past the row condition: the most wrong entries", beyond, 1, need=1)),
     ]
-    layers = [Points("instance", row, wrong), Limit("row condition", x=1)]
+    layers: list[Layer] = [Points("instance", row, wrong), Limit("row condition", x=1)]
     panel = Panel("λ₂ that the rows need / λ₂", "entries wrongly zero or non-zero", layers)
     caption = rf"""Gaussian ensembles with {TASKS} tasks, $c_1 = {C1:g}$ and $c_2 = {C2:g}$, for
     SCAD and MCP: the worst stationary point reached from three starts."""
