@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.table import Table as Grid
 
-from benchmarks import dirty, graphs, growth, nonsmooth, owl, page, startup
+from benchmarks import dirty, graphs, growth, limits, nonsmooth, owl, page, startup
 from benchmarks.data import Options
 from benchmarks.race import GAP, Job, run_case
 from dirtyowl.reports.environment import describe_environment
@@ -17,7 +17,7 @@ from dirtyowl.reports.pages import publish
 from dirtyowl.verify.figures import Table
 from dirtyowl.verify.plain import to_plain
 
-JOBS = [*owl.JOBS, *nonsmooth.JOBS, *dirty.JOBS, *graphs.JOBS, *startup.JOBS]
+JOBS = [job for module in (owl, nonsmooth, dirty, limits, graphs, startup) for job in module.JOBS]
 PEERS = ("sortedl1", "skglm", "celer", "mutar", "gglasso")
 
 

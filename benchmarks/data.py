@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import signal, sparse
+from scipy import signal, sparse, stats
 
 from dirtyowl.reference.solution import Array
 
@@ -28,6 +28,19 @@ class Data(NamedTuple):
     name: str
     X: Any
     y: Array
+
+
+class Graph(NamedTuple):
+    """A correlation matrix, and the sector of each variable, counted from 0."""
+
+    name: str
+    correlation: Array
+    sectors: Any
+
+
+def middle_ratio(size: int, a: float) -> float:
+    """lam2 / lam1 at which a group of this size pays once a third of its entries are large."""
+    return float(max(size / 3, 1.5) ** (1 - 1 / a))
 
 
 def design(rng: np.random.Generator, n: int, p: int, correlation: str) -> Array:
@@ -64,6 +77,32 @@ def synthetic(seed: int, n: int, p: int, correlation: str) -> Data:
     else:
         X = design(rng, n, p, correlation)
     return Data(f"{n}x{p} {correlation}", X, response(rng, X))
+
+
+def tasks(seed: int, m: int, n: int, p: int, correlation: str) -> tuple[Array, Array]:
+    """A design for each task. Up to 13 features are shared, and each task has about 5 more."""
+    rng = np.random.default_rng([seed, m, n, p, *correlation.encode()])
+    active = rng.random((m, p)) < min(5 / p, 0.02)
+    active[:, rng.choice(p, min(13, p // 20), replace=False)] = True
+    Xs = np.array([design(rng, n, p, correlation) for _ in range(m)])
+    coefs = active * rng.standard_normal((m, p))
+    return Xs, np.array([response(rng, X, coef) for X, coef in zip(Xs, coefs, strict=True)])
+
+
+def graph(seed: int, p: int, correlation: str) -> Graph:
+    """From 2 p samples, in sectors of ten variables."""
+    X = design(np.random.default_rng([seed, p, *correlation.encode()]), 2 * p, p, correlation)
+    return Graph(f"p = {p} {correlation}", np.corrcoef(X.T), np.arange(p) // 10)
+
+
+def real_graphs(folder: Path | None) -> Iterator[Graph]:
+    """Each .npz whose y labels the columns of X. Ranks keep outliers out of the correlations."""
+    for file in sorted(folder.glob("*.npz")) if folder else []:
+        with np.load(file) as arrays:
+            if "y" in arrays and len(arrays["y"]) != len(X := arrays["X"]):
+                correlation = np.corrcoef(stats.rankdata(X, axis=0).T)
+                sectors = np.unique(arrays["y"], return_inverse=True)[1]
+                yield Graph(f"p = {X.shape[1]} {file.stem}", correlation, sectors)
 
 
 def real(folder: Path | None) -> Iterator[Data]:

@@ -7,10 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from scipy import sparse
 
-from benchmarks import data, dirty
+from benchmarks import data
 from benchmarks.data import Options
 from benchmarks.race import GAP, best_time
 from dirtyowl import fast, reference
@@ -27,8 +26,8 @@ def _owl(seed: int, n: int, p: int, kind: str) -> tuple[Build, int]:
 
 
 def _multitask(seed: int, m: int) -> tuple[Build, int]:
-    Xs, ys = dirty.tasks(seed, m, 200, 3000, "independent")
-    problem = reference.MultiTaskDirtyProblem(Xs, ys, 1.0, np.sqrt(m / 3), a=2)
+    Xs, ys = data.tasks(seed, m, 200, 3000, "independent")
+    problem = reference.MultiTaskDirtyProblem(Xs, ys, 1.0, data.middle_ratio(m, 2), a=2)
     lam = fast.lam_max(problem) / 10
     return partial(replace, problem, Xs=Xs, lam1=lam, lam2=lam * problem.lam2), m * Xs[0].nbytes
 
@@ -77,5 +76,9 @@ def tables(options: Options) -> list[Table]:
     caption = "At a tenth of the largest penalty. The peak includes the problem's own copy of X."
     return [
         Table(caption, ["problem", "ms", "input, MB", "peak allocation / input"], rows),
-        Table("Wall-clock seconds.", ["job", "1 worker", "2 workers", "gain"], [_workers(options.seed)]),
+        Table(
+            "Wall-clock seconds.",
+            ["job", "1 worker", "2 workers", "gain"],
+            [_workers(options.seed)],
+        ),
     ]

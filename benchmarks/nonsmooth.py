@@ -4,26 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
-import cvxpy as cp
 import numpy as np
 
-from benchmarks import data
+from benchmarks import conic, data
 from benchmarks.data import Data, Options
 from benchmarks.race import Case, Entrant, Job
 from dirtyowl import fast, reference
 from dirtyowl.reference import ConstrainedOWLProblem, OWLProblem, Solution
-from dirtyowl.reference.oracles.owl_epigraph import owl_epigraph
 from dirtyowl.reference.solution import Array
 
 Program = OWLProblem | ConstrainedOWLProblem
-CONIC_TOLERANCES = (1e-6, 1e-7, 1e-8, 1e-10)
-
-
-def clarabel(program: Any, tol: float) -> None:
-    """Solve on one thread, to this gap and feasibility."""
-    program.solve(solver=cp.CLARABEL, tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol, max_threads=1)
 
 
 def _programs(one: Data, divisor: int) -> Iterator[tuple[str, Program]]:
@@ -43,22 +34,6 @@ def _excess(problem: Program, exact: Solution, coef: Array) -> float:
     return max(problem.violation(coef), 1 - bound / reference.owl_norm(coef, problem.weights))
 
 
-def _by_cvxpy(problem: Program, tol: float) -> Array:
-    """A sorting network, which at this size is far faster than `cp.dotsort`."""
-    x, n = cp.Variable(problem.weights.size), problem.y.size
-    norm, constraints = owl_epigraph(x, problem.weights)
-    order = 1 if problem.loss == "absolute" else 2
-    size = cp.norm(problem.X @ x - problem.y, order)
-    if isinstance(problem, OWLProblem):
-        program = cp.Problem(cp.Minimize(size + problem.lam * norm), constraints)
-    else:
-        program = cp.Problem(
-            cp.Minimize(norm), [*constraints, size <= problem.eps * n ** (1 / order)]
-        )
-    clarabel(program, tol)
-    return np.asarray(x.value)
-
-
 def _ours(one: Data, problem: Program, name: str = "function") -> Entrant:
     return Entrant(name, lambda tol: fast.solve(replace(problem, X=one.X), tol).coef)
 
@@ -73,9 +48,8 @@ def _problems(options: Options, p: int) -> Iterator[tuple[str, Data, Program]]:
 
 def against_cvxpy(options: Options) -> Iterator[Case]:
     for name, one, problem in _problems(options, 400):
-        peer = Entrant("CVXPY, Clarabel", partial(_by_cvxpy, problem), CONIC_TOLERANCES)
         gap = partial(_excess, problem, fast.solve(problem))
-        yield Case(name, [_ours(one, problem)], [peer], gap)
+        yield Case(name, [_ours(one, problem)], [conic.owl(problem)], gap)
 
 
 def _as_sparse_as(exact: Solution, problem: Program) -> OWLProblem:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import isotonic_regression
+from sklearn.model_selection import KFold
 
 from benchmarks import data
 from benchmarks.data import Data, Options
@@ -64,24 +65,62 @@ def fits(options: Options) -> Iterator[Case]:
             yield _fit(X, y, name, divisor)
 
 
+def _grid(X: Any, y: Array, weights: Array) -> Array:
+    """Thirty penalties in the estimators' scaling."""
+    return reference.owl_dual_norm(X.T @ y, weights) / len(y) * np.geomspace(1, 1 / 50, 30)
+
+
+def _our_path(X: Any, y: Array, weights: Array, alphas: Array, tol: float) -> Any:
+    return [s.coef for s in fast.path(reference.OWLProblem(X, y, weights), len(y) * alphas, tol)]
+
+
+def _peer_path(sweep: str, X: Any, y: Array, weights: Array, alphas: Array, tol: float) -> Any:
+    whole = {"tol_dev_change": 0.0, "tol_dev_ratio": 1.0, "max_clusters": X.shape[1] + 1}
+    return np.squeeze(_slope(weights, sweep, tol).path(X, y, alphas, **whole).coefs).T
+
+
+def _worst_gap(X: Any, y: Array, weights: Array, alphas: Array, coefs: Any) -> float:
+    pairs = zip(len(y) * alphas, coefs, strict=True)
+    return max(reference.OWLProblem(X, y, weights, lam).gap(coef) for lam, coef in pairs)
+
+
 def _path(name: str, X: Any, y: Array) -> Case:
     weights = reference.bh_weights(X.shape[1])
-    lams = reference.owl_dual_norm(X.T @ y, weights) * np.geomspace(1, 1 / 50, 30)
-    problem = reference.OWLProblem(X, y, weights)
+    given = X, y, weights, _grid(X, y, weights)
 
-    def function(tol: float) -> list[Array]:
-        return [s.coef for s in fast.path(reference.OWLProblem(X, y, weights), lams, tol)]
+    def estimator(tol: float) -> Any:
+        model = fast.OWLRegressor(weights=weights, fit_intercept=False, tol=tol)
+        return model.path(X, y, alphas=given[3]).coefs
+
+    ours = [Entrant("function", partial(_our_path, *given)), Entrant("estimator", estimator)]
+    peers = [Entrant(f"sortedl1 {sweep}", partial(_peer_path, sweep, *given)) for sweep in SWEEPS]
+    return Case(name, ours, peers, partial(_worst_gap, *given), lambda: y @ X)
+
+
+def _cross_validation(name: str, X: Any, y: Array) -> Case:
+    """The estimator does not show its folds' fits, so each side is judged by its first fold's path.
+
+    sortedl1 runs its path on each fold, because its own `cv` does not keep a caller's weights.
+    """
+    weights = reference.bh_weights(X.shape[1])
+    alphas, folds = _grid(X, y, weights), list(KFold(5).split(X))
+    first = np.asfortranarray(X[folds[0][0]]), y[folds[0][0]], weights, alphas
+
+    def estimator(tol: float) -> float:
+        model = fast.OWLRegressorCV(weights, fit_intercept=False, alphas=alphas, cv=folds)
+        model.set_params(tol=tol, cv_tol=tol).fit(X, y)
+        return tol
 
     def peer(sweep: str, tol: float) -> Any:
-        whole = {"tol_dev_change": 0.0, "tol_dev_ratio": 1.0, "max_clusters": X.shape[1] + 1}
-        return np.squeeze(_slope(weights, sweep, tol).path(X, y, lams / len(y), **whole).coefs).T
+        fits = [_peer_path(sweep, X[rows], y[rows], weights, alphas, tol) for rows, _ in folds]
+        pairs = zip(fits, folds, strict=True)
+        errors = sum(np.mean((fit @ X[rows].T - y[rows]) ** 2, 1) for fit, (_, rows) in pairs)
+        _slope(weights, sweep, tol, alphas[np.argmin(errors)]).fit(X, y)
+        return fits[0]
 
-    def worst_gap(coefs: Any) -> float:
-        pairs = zip(lams, coefs, strict=True)
-        return max(reference.OWLProblem(problem.X, y, weights, lam).gap(x) for lam, x in pairs)
-
+    ours = Entrant("estimator", estimator, gap=lambda t: _worst_gap(*first, _our_path(*first, t)))
     peers = [Entrant(f"sortedl1 {sweep}", partial(peer, sweep)) for sweep in SWEEPS]
-    return Case(name, [Entrant("function", function)], peers, worst_gap, lambda: y @ X)
+    return Case(name, [ours], peers, partial(_worst_gap, *first))
 
 
 def path_data(options: Options) -> Iterator[Data]:
@@ -93,6 +132,11 @@ def path_data(options: Options) -> Iterator[Data]:
 
 def paths(options: Options) -> Iterator[Case]:
     return (_path(*one) for one in path_data(options))
+
+
+def cross_validations(options: Options) -> Iterator[Case]:
+    chosen = (one for one in path_data(options) if not one.name.endswith(("block", "factor")))
+    return (_cross_validation(*one) for one in chosen)
 
 
 def _scipy_prox(v: Array, weights: Array) -> Array:
@@ -121,5 +165,6 @@ def proxes(options: Options) -> Iterator[Case]:
 JOBS = [
     Job("owl", "OWL, squared loss", "sortedl1", fits, 10, 2),
     Job("owl-path", "OWL path, 30 penalties", "sortedl1", paths, 5),
+    Job("owl-cv", "OWL cross-validation, 5 folds", "sortedl1", cross_validations, 5),
     Job("owl-prox", "OWL prox", "NumPy's sort and SciPy's isotonic regression", proxes, 2),
 ]
