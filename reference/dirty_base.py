@@ -151,7 +151,11 @@ class DirtyModel(_Parameters, Problem):
         level = min(self.lam1, self.lam2)
         unit = max(self._gradient_unit(), float(np.abs(descent).max())) or level
         worst = max(free, self._shortfall(coef[penalised], descent[penalised]))
-        return worst / min(max(level, 1e-4 * unit), unit)
+        return max(worst - self._gradient_noise(coef), 0.0) / min(max(level, 1e-4 * unit), unit)
+
+    def _gradient_noise(self, coef: Array) -> float:
+        """How far the gradient moves when `coef` is rounded, if that can be far."""
+        return 0.0
 
     def _shortfall(self, theta: Array, u: Array) -> float:
         groups, mass = self.regulariser.groups, float(np.abs(theta).sum())

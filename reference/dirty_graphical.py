@@ -11,7 +11,7 @@ from dirtyowl.reference import validation
 from dirtyowl.reference.dirty_base import DirtyModel
 from dirtyowl.reference.errors import UnboundedError
 from dirtyowl.reference.groups import conjugate, encode_labels
-from dirtyowl.reference.linalg import log_det, symmetrise
+from dirtyowl.reference.linalg import ROUNDING, log_det, symmetrise
 from dirtyowl.reference.solution import Array
 
 
@@ -36,6 +36,10 @@ class DirtyGraph(DirtyModel):
 
     def _gradient_unit(self) -> float:
         return float(self.S[self.group_index < 0].max())
+
+    def _gradient_noise(self, coef: Array) -> float:
+        inflation = float((self.S * coef)[self.group_index < 0].sum())
+        return 4 * ROUNDING * inflation * self._gradient_unit()
 
     def _duality_gap(self, primal: float, dual: Any) -> float:
         edges = self.group_index >= 0

@@ -89,7 +89,12 @@ class FoldedPenalty(Penalty):
         costs += self.value(
             np.sqrt(zones.zero_squares + (zones.linear_count + curved) * T**2), ratio
         )
-        costs[high - low <= 1e-12 * high] = np.inf
+        # For tiny entries the costs cancel to rounding, so only local minima may compete.
+        wide, falling = high - low > 1e-12 * high, high <= T
+        last = np.maximum.accumulate(np.where(wide, np.arange(T.shape[1]), 0), axis=1)
+        reached = np.take_along_axis(falling | ~wide, last, axis=1)[:, :-1]
+        costs[:, 1:][~reached & (low >= T)[:, 1:]] = np.inf
+        costs[falling | ~wide] = np.inf
         # An end of the interval can sit on a jump of the prox, whose side must be the costed one.
         T = np.clip(T, low * (1 + 1e-15), high * (1 - 1e-15))
         return np.take_along_axis(T, np.argmin(costs, axis=1, keepdims=True), axis=1)
@@ -110,6 +115,7 @@ class FoldedPenalty(Penalty):
             descent = 2 * (A / near**2 / near - D / far**3 - bent * squares / factor)
             moving = (excess > 0) & (descent > 0)
             moved = np.minimum(T + moving * excess / np.where(moving, descent, 1.0), high)
+            moved = np.where((excess > 1e-15 * squares) & ~moving, high, moved)  # there is no root
             if (moved <= T * (1 + 1e-14)).all():
                 break
             T = moved
