@@ -14,7 +14,8 @@ from dirtyowl.fast.dirty_regulariser import DirtyRegulariser
 from dirtyowl.fast.kernels.dirty import uniform_norm
 from dirtyowl.fast.kernels.squared import SquaredLoss
 from dirtyowl.fast.solving import Settings, lam_max, solutions
-from dirtyowl.fast.stationary import DirtySteps, StationarySolver, TangentSteps
+from dirtyowl.fast.stationary import StationarySolver, TangentSteps
+from dirtyowl.fast.trail import NEAR, Trail
 from dirtyowl.fast.working_set import Certificate, WorkingSetSolver
 from dirtyowl.reference import validation
 from dirtyowl.reference.dirty_quadratic import QuadraticDirtyProblem
@@ -23,7 +24,6 @@ from dirtyowl.reference.solution import Array, DirtySolution
 
 _Problem = DirtyProblem | MultiTaskDirtyProblem | QuadraticDirtyProblem
 _LOSS = SquaredLoss()
-_NEAR = 1.5  # a penalty that falls by less than this factor leaves the working set predictable
 
 
 class _Arranged:
@@ -65,7 +65,7 @@ class _Arranged:
         if isinstance(problem, QuadraticDirtyProblem):
             return QuadraticSolver(self.design, start, problem)
         if problem.convex and problem.radius is None:
-            return WorkingSetSolver(self.design, start, DirtySteps)
+            return WorkingSetSolver(self.design, start)
         return StationarySolver(self.design, start, TangentSteps)
 
     def restore(self, x: Array) -> Array:
@@ -86,17 +86,24 @@ def _path(
     tol, max_iter, start = settings
     goals, data = path_terms(problem, lams), _Arranged(problem)
     solver = data.solver(start)
+    if problem.convex:
+        trail = Trail(solver, _LOSS, tol, max_iter)
+        for terms in goals:
+            regulariser = data.regulariser(terms)
+            ending = trail.solve(min(terms.lam1, terms.lam2), regulariser)
+            yield _solution(data, solver, regulariser, *ending, settings)
+        return
 
     def pass_through(terms: Terms, tol: float, most: int) -> int:
         return solver.pass_through(_LOSS, data.regulariser(terms), tol, most)
 
     top = last = 0.0
-    if isinstance(solver, StationarySolver) and not problem.convex and start is None:
+    if isinstance(solver, StationarySolver) and start is None:
         top = last = min(levels_at(problem, data.lam_max(solver.at_zero)))
     for terms in goals:
         regulariser, level = data.regulariser(terms), min(terms.lam1, terms.lam2)
-        steps = 0 if problem.convex else walk(pass_through, terms, last / level, max_iter // 2)
-        near = solver.coef.any() and (steps or 1 < last / level < _NEAR)
+        steps = walk(pass_through, terms, last / level, max_iter // 2)
+        near = solver.coef.any() and (steps or 1 < last / level < NEAR)
         solve = solver.follow if near else solver.solve
         certificate, more = solve(_LOSS, regulariser, tol, max_iter - steps)
         last = min(level, top) if top else level

@@ -33,7 +33,10 @@ def solve_constrained(
     """
     tol, max_iter = settings.tol, settings.max_iter
     certificate, steps = solver.solve(ball, regulariser, tol, min(max_iter, _UNSUSPICIOUS_STEPS))
-    if certificate.meets(tol):
+    # Next to the least residual, the dual point is huge and so is the effect of any violation.
+    lever = math.sqrt(solver.u @ solver.u) * ball.size
+    touchy = isinstance(ball, SquaredBall) and ball.radius and lever > 1e4 * certificate.objective
+    if certificate.meets(tol) and not (touchy and solver.coef.any()):
         return certificate, steps
     floor = _least_residual(solver.design, ball)
     if ball.violation(floor) > FEASIBLE:

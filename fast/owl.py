@@ -13,6 +13,7 @@ from dirtyowl.fast.kernels.owl import OWL
 from dirtyowl.fast.kernels.squared import SquaredBall, SquaredLoss
 from dirtyowl.fast.owl_regulariser import OWLRegulariser
 from dirtyowl.fast.solving import MAX_ITER, Settings, lam_max, solutions
+from dirtyowl.fast.trail import Trail
 from dirtyowl.fast.working_set import Certificate, WorkingSetSolver
 from dirtyowl.reference import validation
 from dirtyowl.reference.owl_problems import ConstrainedOWLProblem, OWLProblem, OWLRegression
@@ -32,9 +33,9 @@ def _penalised(
 ) -> Iterator[Solution]:
     lams = [validation.as_positive(lam, "lam") for lam in lams or [problem.lam]]
     solver = _solver(problem, settings)
+    trail = Trail(solver, _LOSSES[problem.loss], settings.tol, settings.max_iter)
     for lam in lams:
-        regulariser = OWLRegulariser(OWL(lam * problem.weights))
-        ending = solver.solve(_LOSSES[problem.loss], regulariser, settings.tol, settings.max_iter)
+        ending = trail.solve(lam, OWLRegulariser(OWL(lam * problem.weights)))
         yield _solution(solver, *ending, settings.tol)
 
 

@@ -18,9 +18,9 @@ class OWLRegulariser(NamedTuple):
         return owl.OWL(self.penalty.weights[: chosen.size])
 
     def choose(self, x: Array, slopes: Array, room: int) -> Indices:
-        nearest, entering = owl.candidates(self.penalty, x, slopes)
+        nearest, entering, fewest = owl.candidates(self.penalty, x, slopes)
         member = x != 0
-        member[nearest[: min(room, 2 * entering + 20)]] = True
+        member[nearest[: min(max(room, 2 * fewest), 2 * entering + 20)]] = True
         member[0] |= not member.any()
         return np.flatnonzero(member)
 

@@ -14,7 +14,7 @@ from dirtyowl.fast.design import NOTHING
 from dirtyowl.fast.dirty_regulariser import on_boundary
 from dirtyowl.fast.inner import InnerSolver, residual_of
 from dirtyowl.fast.kernels.dirty import DirtyNorm
-from dirtyowl.fast.kernels.interfaces import Loss
+from dirtyowl.fast.kernels.interfaces import Block, Loss
 from dirtyowl.fast.kernels.local import LocalModel
 from dirtyowl.fast.kernels.model import Model, measure
 from dirtyowl.fast.kernels.radius import Bounded, linear_fall
@@ -24,15 +24,10 @@ from dirtyowl.reference.solution import Array
 
 
 @dataclass
-class DirtySteps(InnerSolver):
-    """A Newton step costs several tasks' factorisations, so cheap steps try to finish first."""
+class TangentSteps(InnerSolver):
+    """The inner solver of a `LocalModel`, whose error is of first order in that of x."""
 
-    sharpen = 1e-4
-
-
-@dataclass
-class TangentSteps(DirtySteps):
-    """The inner solver of a `LocalModel`."""
+    newton_finishes = 0
 
     def _allows_newton(self, model: Any, x: Array) -> bool:
         return not on_boundary(model.penalty, x)
@@ -60,6 +55,7 @@ class StationarySolver(WorkingSetSolver[D]):
     """Its certificate is the stationarity residual, or the duality gap if there is one."""
 
     power = 1.0  # see `LocalModel`
+    keeps_dual = False
 
     def __init__(self, design: D, start: Array | None, steps: type[InnerSolver]) -> None:
         super().__init__(design, start, steps)
@@ -99,20 +95,10 @@ class StationarySolver(WorkingSetSolver[D]):
         level = min(regulariser.terms.lam1, regulariser.terms.lam2)
         return float(min(max(level, 1e-4 * self.steepest), self.steepest or level))
 
-    def _improve(
-        self, loss: Loss, regulariser: Any, target: float, finish: bool, most: int
-    ) -> tuple[float, Array]:
+    def _model(self, block: Block, y: Array, loss: Loss, regulariser: Any) -> LocalModel:
         assert self.columns is not None
-        block, y = self.columns.block, self._response()
         penalty, unit = regulariser.restrict(self.columns.chosen), self._unit(regulariser)
-        model = LocalModel(block, y, loss, penalty, unit * self.strictness, self.power)
-        u = np.empty(y.size)
-        error = self.inner.improve(model, self.columns.mean_square, self.x, u, target, finish, most)
-        self._update_residual()
-        return error, self.residual
-
-    def _response(self) -> Array:
-        return self.design.y
+        return LocalModel(block, y, loss, penalty, unit * self.strictness, self.power)
 
     def _calibrate(self, ratio: float) -> None:
         self.strictness = max(self.strictness * 0.3 * (ratio or 1.0), 1e-3)

@@ -7,17 +7,23 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from dirtyowl.fast.compression import Square, compress
 from dirtyowl.fast.design import Columns
-from dirtyowl.fast.inner import InnerSolver
-from dirtyowl.fast.kernels.interfaces import Loss, Penalty
+from dirtyowl.fast.inner import InnerSolver, Request
+from dirtyowl.fast.kernels.dense import DenseBlock
+from dirtyowl.fast.kernels.interfaces import Block, Descent, Loss, Penalty
 from dirtyowl.fast.kernels.jit import Indices
 from dirtyowl.fast.kernels.model import Model, measure
+from dirtyowl.fast.kernels.squared import SquaredLoss
 from dirtyowl.reference.solution import Array
 
 FINISH_BELOW = 1e-8  # at tolerances this tight, the answer is solved exactly on its pattern
 FEASIBLE = 1e-10  # the violation that a constrained answer may have, relative to y
 _PATIENCE = 6  # rounds without progress, after which rounding has the last word
 _TINY = 10_000  # a design with fewer entries is its own working set
+# What rounds and steps cost besides their products, in entries of X read.
+_ROUND_OVERHEAD, _FEATURE_OVERHEAD, _STEP_OVERHEAD = 300_000, 20, 15_000
+_MOST_FREE = 300
 
 
 class Data(Protocol):
@@ -82,6 +88,8 @@ class Certificate(NamedTuple):
 class WorkingSetSolver(Generic[D]):
     """Holds a primal and a dual point, so that each solve starts from the one before."""
 
+    keeps_dual = True  # whether the inner solver's dual point is better than the residual
+
     def __init__(
         self, design: D, start: Array | None, steps: type[InnerSolver] = InnerSolver
     ) -> None:
@@ -91,7 +99,8 @@ class WorkingSetSolver(Generic[D]):
         self.x = np.empty(0)  # coef on the working set, then any free intercept
         self.residual = design.y
         self.u = self.slopes = np.empty(0)
-        self.inner = steps(0)
+        self.inner, self.steps_taken = steps(0), 0
+        self.square: Square | None = None
         if self.coef.any():
             self._adopt(np.flatnonzero(self.coef))
             self._update_residual()
@@ -143,8 +152,14 @@ class WorkingSetSolver(Generic[D]):
         """One round without a certificate, for a smooth loss; returns the number of steps."""
         self.inner = type(self.inner)(max_iter, self.inner.stiffness)
         self._choose(regulariser, True)
-        self._set_dual(self._improve(loss, regulariser, tol, False, max_iter)[1])
+        self._improve(loss, regulariser, Request(tol, tol, False, max_iter, 0), True)
         return max_iter - self.inner.steps_left
+
+    def shift(self, coef: Array) -> None:
+        """Start the next `follow` from coefficients that are zero wherever the present ones are."""
+        assert self.columns is not None
+        self.coef, self.x = coef, coef[self.columns.chosen]
+        self._update_residual()
 
     def move_to(self, coef: Array, u: Array) -> None:
         """Replace the primal and the dual point."""
@@ -185,33 +200,54 @@ class WorkingSetSolver(Generic[D]):
             )
             assert self.columns is not None
             whole = self.columns.chosen.size == self.coef.size
-            target = tol if whole else _target(error, tol, renewed)
+            target = tol if whole else _target(error, tol, renewed, smooth)
             # A constraint may be out of reach of a young working set.
             most = 20 if renewed and not (smooth or whole) and error > 1e-2 else 1 << 30
             if not renewed and inner_error <= target < error:
                 self._calibrate(inner_error / error)
-            inner_error, u = self._improve(
-                loss, regulariser, target, finish and target == tol, most
-            )
-            self._set_dual(u)
+            request = Request(target, tol, finish, most, 0)
+            inner_error, finished = self._improve(loss, regulariser, request, idle == 0)
             certificate = self.certify(loss, regulariser)
             error = certificate.error
             idle = 0 if error < 0.9 * least_error else idle + (not renewed)
             least_error = min(least_error, error)
-            done = error <= tol and (target == tol or not finish)
+            done = error <= tol and (finished or not finish)
             if done or self.inner.steps_left <= 0 or idle >= _PATIENCE:
                 return certificate
 
     def _improve(
-        self, loss: Loss, regulariser: Regulariser, target: float, finish: bool, most: int
-    ) -> tuple[float, Array]:
-        """Solve on the working set and update the residual; return the error and a dual point."""
+        self, loss: Loss, regulariser: Regulariser, request: Request, may_compress: bool
+    ) -> tuple[float, bool]:
+        """Solve on the working set, and update the residual and the dual point."""
         assert self.columns is not None
-        penalty, u = regulariser.restrict(self.columns.chosen), self.u.copy()
-        model = Model(self.columns.block, self.design.y, loss, penalty, self.design.free)
-        error = self.inner.improve(model, self.columns.mean_square, self.x, u, target, finish, most)
+        block, y, u, size = self.columns.block, self._response(), self.u.copy(), self.x.size
+        if may_compress and (square := self._square(loss)):
+            y, u, loss = square.restate(self.x, self.residual)
+            block = square.block
+        step_cost = _STEP_OVERHEAD + size * min(y.size, self.design.size / self.coef.size)
+        round_cost = _ROUND_OVERHEAD + self.design.size + _FEATURE_OVERHEAD * self.coef.size
+        request = request._replace(free=min(int(0.5 * round_cost / step_cost), _MOST_FREE))
+        model, before = self._model(block, y, loss, regulariser), self.inner.steps_left
+        ending = self.inner.improve(model, self.columns.mean_square, self.x, u[: y.size], request)
+        self.steps_taken += before - self.inner.steps_left
         self._update_residual()
-        return error, u
+        self._set_dual(u if block is self.columns.block and self.keeps_dual else self.residual)
+        return ending
+
+    def _model(self, block: Block, y: Array, loss: Loss, regulariser: Regulariser) -> Descent:
+        assert self.columns is not None
+        return Model(block, y, loss, regulariser.restrict(self.columns.chosen), self.design.free)
+
+    def _response(self) -> Array:
+        return self.design.y
+
+    def _square(self, loss: Loss) -> Square | None:
+        """The working set without its surplus rows, once that pays."""
+        assert self.columns is not None
+        block = self.columns.block
+        if self.square is None and isinstance(loss, SquaredLoss) and isinstance(block, DenseBlock):
+            self.square = compress(block, self.steps_taken)
+        return self.square
 
     def _calibrate(self, ratio: float) -> None:
         """Called when the inner error was this share of the true one, with no column missing."""
@@ -224,13 +260,15 @@ class WorkingSetSolver(Generic[D]):
         if self.design.size <= _TINY:
             self._adopt(np.arange(self.coef.size))
             return True
-        room = max(50 if smooth else 100, int(np.count_nonzero(self.x)))
+        support = int(np.count_nonzero(self.x))
+        room = max(support, max(25, self.coef.size // 100) if smooth else 100)
         chosen = regulariser.choose(self.coef, self.slopes, room)
         member = np.zeros(self.coef.size, bool)
         member[held] = True
         if member[chosen].all():
             return False
-        if not smooth:  # without descent in the objective, only growth rules out cycling
+        # Without descent in the objective only growth rules out cycling, and a square is dear.
+        if not smooth or self.square:
             member[chosen] = True
             chosen = np.flatnonzero(member)
         self._adopt(chosen)
@@ -241,7 +279,7 @@ class WorkingSetSolver(Generic[D]):
         offset = 0.0
         if self.columns and self.design.free.size:
             offset = self.x[-1] * self.columns.means[-1]
-        self.columns = None  # frees the old block before the new one is made
+        self.columns = self.square = None  # frees the old block before the new one is made
         self.columns = self.design.gather(chosen)
         self.x = self.coef[chosen]
         if self.design.free.size:
@@ -259,7 +297,8 @@ class WorkingSetSolver(Generic[D]):
         chosen = self.columns.chosen if self.columns else np.empty(0, np.int64)
         whole = chosen.size == self.coef.size
         self.slopes = np.empty(chosen.size) if whole else self.design.slopes(self.u)
-        if self.columns:  # centred columns give these without the cancellation of large means
+        # Centred columns give their slopes without the cancellation of large means.
+        if self.columns and (whole or self.columns.means.any()):
             slopes = np.empty(self.x.size)
             self.columns.block.adjoint(self.u, slopes)
             self.slopes[chosen] = slopes[: chosen.size]
@@ -271,16 +310,21 @@ class WorkingSetSolver(Generic[D]):
         exact = self.x.copy()
         if self.columns is None or not regulariser.snap(self.x[: self.columns.chosen.size]):
             return certificate
-        self._update_residual()
+        self._refresh()
         snapped = self.certify(loss, regulariser)
         if snapped.meets(max(tol, certificate.gap)):
             return snapped
         self.x = exact
-        self._update_residual()
+        self._refresh()
         return certificate
 
+    def _refresh(self) -> None:
+        self._update_residual()
+        if not self.keeps_dual:
+            self._set_dual(self.residual)
 
-def _target(error: float, tol: float, renewed: bool) -> float:
+
+def _target(error: float, tol: float, renewed: bool, smooth: bool) -> float:
     """How far to solve on a working set that may still lack columns."""
-    target = min(error, 1.0) * (0.1 if renewed else 0.01)
+    target = min(error, 1.0) * ((0.03 if smooth else 0.1) if renewed else 0.01)
     return tol if target < 30 * tol or (not renewed and error < 1e-3) else target

@@ -31,6 +31,7 @@ class Judge:
         self.edges, self.blocks = edges, _ = screened.edges, screened.blocks
         self.terms, self.p = terms, p
         self.scale = min(max(min(terms.lam1, terms.lam2), 1e-4 * unit), unit)
+        self.rounding = 4 * math.ulp(1.0) * unit  # in the inverse, per unit of S_ii Theta_ii
         # The repeated edges carry copies / 2 of the whole penalty.
         self.share = edges.copies / 2
         if terms.gamma is None:
@@ -57,7 +58,8 @@ class Judge:
         if self.terms.gamma:
             repeated = self.edges.repeat(x)
             worst = self.folded.stationarity(repeated, self.edges.repeat(own))
-            gap = max(worst, float(np.abs(variances - blocks.variances).max())) / self.scale
+            gap = max(worst, float(np.abs(variances - blocks.variances).max()))
+            gap = max(gap - self.rounding * float(blocks.variances @ diagonal), 0.0) / self.scale
             objective = loss + self.folded.value(repeated) / self.share
             return Certified(x, diagonal, own, objective, gap, gap)
         objective = loss + 2 * self.norm.value(x)

@@ -71,7 +71,8 @@ def _scale(
             if c * abs(v[j]) <= out[j]:
                 diagonal[j], vector[j] = 1.0 - c, v[j] * math.sqrt(c / squares)
     for j in run:
-        out[j] = v[j] - math.copysign(min(c * abs(v[j]), out[j]), v[j])
+        # A product keeps the group's direction exact, however long the step.
+        out[j] = math.copysign(max((1.0 - c) * abs(v[j]), abs(v[j]) - out[j]), v[j])
 
 
 @kernel

@@ -4,12 +4,12 @@ import math
 
 from dirtyowl.fast.kernels.face import new_face
 from dirtyowl.fast.kernels.interfaces import Descent
-from dirtyowl.fast.kernels.jit import kernel
+from dirtyowl.fast.kernels.jit import kernel, vectorised
 from dirtyowl.fast.kernels.pace import Goal, newton_is_cheaper
-from dirtyowl.fast.kernels.vectors import combine, copy, dot, empty, rescale, squared_distance
+from dirtyowl.fast.kernels.vectors import combine, copy, dot, empty, squared_distance
 from dirtyowl.reference.solution import Array
 
-_CHECK_EVERY = 5
+_FIRST_CHECK, _CHECK_EVERY = 3, 12
 
 
 @kernel
@@ -27,11 +27,10 @@ def descend(
     ahead, fitted_ahead = copy(x), copy(fitted)
     trial, fitted_trial = empty(x.size), empty(u.size)
     face, no_face = new_face(x.size, 1.0), new_face(0, 1.0)
-    gap = first_gap = least_gap = math.inf
-    steps = streak = 0
+    gap = first_gap = least_gap = gap_per_mapping = math.inf
+    steps, due, streak = 0, _FIRST_CHECK, 0.0
     while steps < goal.most:
         steps += 1
-        checking = steps % _CHECK_EVERY == 0 or steps == goal.most
         combine(fitted_trial, model.y, -1.0, fitted_ahead)
         model.loss.gradient(fitted_trial, u)
         block.adjoint(u, slopes)
@@ -39,43 +38,48 @@ def descend(
         while True:
             step = model.step_size(stiffness)
             combine(shifted, ahead, step, slopes)
-            model.advance(x, shifted, step, trial, face if checking else no_face)
+            model.advance(x, shifted, step, trial, face if steps == due else no_face)
             block.forward(trial, fitted_trial)
-            move = squared_distance(trial, ahead)
+            move, agreement = _compare(x, ahead, trial)
             change = squared_distance(fitted_trial, fitted_ahead) - rounding
             if not change > stiffness * move or move == 0.0:
                 break
             stiffness = max(1.5 * stiffness, change / move)
         if 0.0 < change < 0.7 * stiffness * move:
             stiffness *= 0.9
-        streak = 1 if _overshot(x, ahead, trial) else streak + 1
-        momentum = (streak - 1.0) / (streak + 2.0)
+        # A step against the momentum restarts it (O'Donoghue and Candès).
+        streak = 0.0 if agreement < 0.0 else streak + 1.0
+        momentum = streak / (streak + 1.0)
         _advance(x, ahead, trial, momentum)
         _advance(fitted, fitted_ahead, fitted_trial, momentum)
-        if checking or move == 0.0:
-            gap = model.error(x, fitted, u, slopes, math.sqrt(move) / step)
-            least_gap = min(gap, least_gap)
-            first_gap = gap if steps == _CHECK_EVERY else first_gap
-            if gap <= goal.tol or move == 0.0:
+        mapping, wanted = math.sqrt(move) / step, goal.tol if steps >= goal.free else goal.final
+        # An error costs two steps, so between checks it is predicted from the length of the step.
+        if steps == due or steps == goal.most or not gap_per_mapping * mapping > wanted:
+            gap = model.error(x, fitted, u, slopes, mapping)
+            least_gap, gap_per_mapping = min(gap, least_gap), gap / mapping
+            if gap <= wanted or move == 0.0:
                 break
-            if steps > _CHECK_EVERY and newton_is_cheaper(
-                goal, block, face, steps, first_gap, least_gap
-            ):
+        if steps == due:
+            due += _CHECK_EVERY
+            if steps == _FIRST_CHECK:
+                first_gap = gap
+            elif newton_is_cheaper(goal, block, face, steps, first_gap, least_gap):
                 break
     return gap, steps, stiffness
 
 
-@kernel
-def _overshot(x: Array, ahead: Array, trial: Array) -> bool:
-    """Whether the gradient step went against the momentum (O'Donoghue and Candès)."""
-    agreement = 0.0
+@vectorised
+def _compare(x: Array, ahead: Array, trial: Array) -> tuple[float, float]:
+    """The squared length of the gradient step, and its product with the whole move."""
+    move = agreement = 0.0
     for j in range(x.size):
+        move += (trial[j] - ahead[j]) ** 2
         agreement += (trial[j] - ahead[j]) * (trial[j] - x[j])
-    return agreement < 0.0
+    return move, agreement
 
 
-@kernel
+@vectorised
 def _advance(current: Array, ahead: Array, new: Array, momentum: float) -> None:
     for j in range(new.size):
         ahead[j] = new[j] + momentum * (new[j] - current[j])
-    rescale(current, 1.0, new)
+        current[j] = new[j]

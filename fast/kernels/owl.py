@@ -108,8 +108,12 @@ def project(penalty: OWL, v: Array, radius: float, out: Array) -> None:
 
 
 @kernel
-def candidates(penalty: OWL, x: Array, slopes: Array) -> tuple[Order, int]:
-    """The zeros of x that are nearest to entering, in order, and how many of them would enter."""
+def candidates(penalty: OWL, x: Array, slopes: Array) -> tuple[Order, int, int]:
+    """The zeros of x that are nearest to entering, in order, and two counts of them.
+
+    The first is how many would enter. The second is the fewest that can: under steep weights, a
+    cluster enters whole or not at all.
+    """
     outside = empty(x.size)
     rank = 0
     for j in range(x.size):
@@ -122,7 +126,11 @@ def candidates(penalty: OWL, x: Array, slopes: Array) -> tuple[Order, int]:
         excess += magnitudes[i] - penalty.weights[rank + i]
         if excess > best:
             best, entering = excess, i + 1
-    return order, entering
+    fewest, excess = 0, 0.0
+    while fewest < entering and excess <= 1e-3 * best:
+        excess += magnitudes[fewest] - penalty.weights[rank + fewest]
+        fewest += 1
+    return order, entering, fewest
 
 
 @kernel

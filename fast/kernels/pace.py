@@ -15,6 +15,8 @@ class Goal(NamedTuple):
     most: int  # steps
     rival: float  # the Newton steps that would do instead
     spent: int  # the first-order steps that were taken before this run
+    free: int = 0  # steps that cost less than another round, and so may go on towards `final`
+    final: float = 0.0
 
 
 @kernel

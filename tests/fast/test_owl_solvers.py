@@ -206,3 +206,19 @@ def test_the_callers_arrays_are_left_alone():
 def test_bad_options_are_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         fast.solve(OWLProblem(np.eye(3), [1, 2, 3], [1, 1, 1]), **options)
+
+
+@pytest.mark.parametrize(
+    ("n", "p"), [pytest.param(3000, 40, id="compressed"), pytest.param(150, 1500, id="mixed")]
+)
+@pytest.mark.parametrize("unit", [1e-30, 1.0, 1e30])
+def test_large_working_sets_keep_full_accuracy_at_any_unit(n, p, unit):
+    X, y = data(n, p)
+    X[:, 1], X[:, 2] = -X[:, 0], 0.0
+    problem = OWLProblem(X * unit, y, reference.bh_weights(p), fit_intercept=True)
+    lams = fast.lam_max(problem) * np.geomspace(0.02, 0.002, 8)
+    last = replace(problem, lam=lams[-1])
+    coef = certified(last).coef
+    assert last.gap(coef) < 1e-9
+    assert coef[0] == -coef[1] != 0 == coef[2]
+    assert_same(fast.path(problem, lams)[-1].coef, coef, 1e-8)
