@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +16,7 @@ T = TypeVar("T")
 Generator = np.random.Generator
 
 ALLOWED = 2e-9  # the default tolerance, and as much again for rounding in its recomputation
+MOST_NOISE = 1e-7  # no larger gap is put down to rounding
 
 DESIGNS: dict[str, Callable[[Generator, Array], Array]] = {
     "independent": lambda rng, X: X,
@@ -156,19 +157,43 @@ def draw(seed: int) -> Any:
     return _pick(rng, *PROGRAMS)(rng)
 
 
-def failure(seed: int) -> str | None:
+class Flaw(NamedTuple):
+    """Why an answer is not certified, and whether double precision allows no better."""
+
+    message: str
+    rounding: bool = False
+
+
+def flaw(seed: int) -> Flaw | None:
     """What went wrong with the problem of this seed at default settings, if anything did."""
     problem = None
     try:
-        with warnings.catch_warnings(action="error"):
+        with warnings.catch_warnings(record=True, action="always") as caught:
             problem = draw(seed)
             solution = fast.solve(problem)
     except Exception as error:
         if isinstance(error, reference.InfeasibleError) and _is_infeasible(problem):
             return None
-        return f"seed {seed}, {type(problem).__name__}: {type(error).__name__}: {error}"
+        return Flaw(f"seed {seed}, {type(problem).__name__}: {type(error).__name__}: {error}")
     gap = problem.gap(solution.coef, solution.dual)
-    return None if gap <= ALLOWED else f"seed {seed}, {type(problem).__name__}: gap {gap:.1e}"
+    if gap <= ALLOWED and not caught:
+        return None
+    notes = [f"gap {gap:.1e}", *(warning.category.__name__ for warning in caught)]
+    rounding = all(warning.category is fast.ConvergenceWarning for warning in caught)
+    rounding &= gap <= min(_noise(problem, solution.coef), MOST_NOISE)
+    return Flaw(f"seed {seed}, {type(problem).__name__}: {', '.join(notes)}", rounding)
+
+
+def _noise(problem: Any, coef: Array) -> float:
+    """The oracle's estimate of how far rounding in the gradient can move a dirty problem's gap."""
+    from dirtyowl.reference.oracles.smooth import smooth_part
+
+    if not isinstance(problem, reference.DirtyModel):
+        return 0.0
+    smooth = smooth_part(problem)
+    x = np.empty(smooth.size)
+    x[smooth.variable_of] = coef
+    return smooth.noise(x)
 
 
 def _is_infeasible(problem: Any) -> bool:
