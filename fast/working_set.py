@@ -20,6 +20,7 @@ from dirtyowl.reference.solution import Array
 FINISH_BELOW = 1e-8  # at tolerances this tight, the answer is solved exactly on its pattern
 FEASIBLE = 1e-10  # the violation that a constrained answer may have, relative to y
 _PATIENCE = 6  # rounds without progress, after which rounding has the last word
+_NEAR_ROUNDING = 1e-7
 _TINY = 10_000  # a design with fewer entries is its own working set
 # What rounds and steps cost besides their products, in entries of X read.
 _ROUND_OVERHEAD, _FEATURE_OVERHEAD, _STEP_OVERHEAD = 300_000, 20, 15_000
@@ -151,7 +152,7 @@ class WorkingSetSolver(Generic[D]):
     def pass_through(self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int) -> int:
         """One round without a certificate, for a smooth loss; returns the number of steps."""
         self.inner = type(self.inner)(max_iter, self.inner.stiffness)
-        self._choose(regulariser, True)
+        self._choose(regulariser, True, 1)
         self._improve(loss, regulariser, Request(tol, tol, False, max_iter, 0), True)
         return max_iter - self.inner.steps_left
 
@@ -196,7 +197,7 @@ class WorkingSetSolver(Generic[D]):
         inner_error, least_error, idle = 0.0, math.inf, 0
         while True:
             renewed = (error > 1.2 * inner_error or not smooth) and self._choose(
-                regulariser, smooth
+                regulariser, smooth, 2 ** min(idle, 20)
             )
             assert self.columns is not None
             whole = self.columns.chosen.size == self.coef.size
@@ -212,7 +213,8 @@ class WorkingSetSolver(Generic[D]):
             idle = 0 if error < 0.9 * least_error else idle + (not renewed)
             least_error = min(least_error, error)
             done = error <= tol and (finished or not finish)
-            if done or self.inner.steps_left <= 0 or idle >= _PATIENCE:
+            patience = _PATIENCE if least_error < _NEAR_ROUNDING else 10 * _PATIENCE
+            if done or self.inner.steps_left <= 0 or idle >= patience:
                 return certificate
 
     def _improve(
@@ -252,7 +254,7 @@ class WorkingSetSolver(Generic[D]):
     def _calibrate(self, ratio: float) -> None:
         """Called when the inner error was this share of the true one, with no column missing."""
 
-    def _choose(self, regulariser: Regulariser, smooth: bool) -> bool:
+    def _choose(self, regulariser: Regulariser, smooth: bool, stretch: int) -> bool:
         """Renew the working set; False if it has all that is needed."""
         held = self.columns.chosen if self.columns else np.empty(0, np.int64)
         if held.size == self.coef.size:
@@ -261,7 +263,7 @@ class WorkingSetSolver(Generic[D]):
             self._adopt(np.arange(self.coef.size))
             return True
         support = int(np.count_nonzero(self.x))
-        room = max(support, max(25, self.coef.size // 100) if smooth else 100)
+        room = stretch * max(support, max(25, self.coef.size // 100) if smooth else 100)
         chosen = regulariser.choose(self.coef, self.slopes, room)
         member = np.zeros(self.coef.size, bool)
         member[held] = True
