@@ -23,7 +23,7 @@ DESIGNS: dict[str, Callable[[Generator, Array], Array]] = {
     "copies": lambda rng, X: X[:, rng.integers((X.shape[1] + 1) // 2, size=X.shape[1])],
     "negated": lambda rng, X: X[:, np.arange(X.shape[1]) // 2] * (-1) ** np.arange(X.shape[1]),
     "integers": lambda rng, X: np.round(X),
-    "binary": lambda rng, X: 1.0 * (X > 0.8),
+    "binary": lambda rng, X: np.where(X > 0.8, 1.0, 0.0),
     "correlated": lambda rng, X: X * _pick(rng, 0.1, 0.01, 0.001) + rng.normal(size=(len(X), 1)),
     "mixed units": lambda rng, X: X * 10 ** rng.uniform(-2, 2, X.shape[1]),
     "large means": lambda rng, X: X + _pick(rng, 10, 1000),

@@ -53,7 +53,7 @@ class Edges(NamedTuple):
     def read(self, matrices: Array) -> Array:
         """The edges of symmetric matrices."""
         p = matrices.shape[-1]
-        return matrices.reshape(-1, p)[self.rows, self.columns % p]
+        return np.asarray(matrices.reshape(-1, p)[self.rows, self.columns % p])
 
 
 class Screened(NamedTuple):

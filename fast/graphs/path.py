@@ -25,7 +25,7 @@ class GraphSolver:
         if start is not None:
             precision = _as_precision(start, self.shape)
             self.x = self.edges.read(precision)
-            self.u += self.edges.read(np.linalg.inv(precision))
+            self.u += self.edges.read(np.asarray(np.linalg.inv(precision), np.float64))
 
     def solve(self, terms: Terms, tol: float, max_iter: int) -> tuple[float, int]:
         """Move to the answer for these terms; return its gap and the number of steps."""

@@ -68,7 +68,8 @@ def _pool(magnitudes: Array, weights: Array, step: float) -> tuple[Array, Order]
             length = ends[np.uint64(runs)] - ends[last]
             if sums[last] * size > total * length:
                 break
-            total, size, runs = total + sums[last], size + np.int64(length), runs - 1
+            total, runs = total + sums[last], runs - 1
+            size += np.int64(length)  # type: ignore[assignment]
         sums[np.uint64(runs)], ends[np.uint64(runs + 1)] = total, i + 1
         runs += 1
     return sums[:runs], ends[1 : runs + 1]

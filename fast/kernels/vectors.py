@@ -1,9 +1,14 @@
 """Vector arithmetic as plain loops, which compile far sooner than array expressions."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from dirtyowl.fast.kernels.jit import kernel, vectorised
 from dirtyowl.reference.solution import Array
+
+Floats = NDArray[Any]  # of one precision, single or double
 
 
 @kernel
@@ -79,7 +84,7 @@ def combine(out: Array, a: Array, factor: float, b: Array) -> None:
 
 
 @vectorised
-def row_products(rows: Array, u: Array, out: Array) -> None:
+def row_products(rows: Floats, u: Floats, out: Floats) -> None:
     """out = rows @ u, four rows at a time so that u is loaded once for them."""
     count = out.size
     for j in range(0, count - 3, 4):
@@ -95,7 +100,7 @@ def row_products(rows: Array, u: Array, out: Array) -> None:
 
 
 @vectorised
-def row_combination(rows: Array, x: Array, out: Array) -> None:
+def row_combination(rows: Floats, x: Floats, out: Floats) -> None:
     """out = x @ rows, reading only the rows with a non-zero x, four at a time."""
     fill(out, 0.0)
     a = b = c = waiting = 0
