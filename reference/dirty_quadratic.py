@@ -35,7 +35,7 @@ class QuadraticDirtyProblem(DirtyModel):
         super().__post_init__()
         Q = validation.as_symmetric(self.Q, "Q", 2)
         labels, codes = encode_labels(self.groups, len(Q), "column of Q")
-        b = validation.as_vector(self.b, "b", len(Q), "row of Q")
+        b = validation.as_vector(self.b, "b", len(Q), "row of Q", validation.MOMENTS)
         self._store(Q=Q, b=b, groups=labels, group_index=codes)
         if self.radius is None and not self.semidefinite:
             raise UnboundedError("Q is indefinite, so the problem is unbounded: give a radius")

@@ -174,7 +174,7 @@ class OWLProxProblem(Problem):
     weights: Array
 
     def __post_init__(self) -> None:
-        v = validation.as_array(self.v, "v", 1)
+        v = validation.as_array(self.v, "v", 1, validation.MOMENTS)
         self._store(v=v, weights=validation.as_owl_weights(self.weights, v.size))
 
     def objective(self, coef: ArrayLike) -> float:

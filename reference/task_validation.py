@@ -15,7 +15,7 @@ def as_tasks(
 ) -> tuple[tuple[Matrix, ...], tuple[Array, ...], tuple[Array, ...] | None]:
     """A design, a response and sample weights for each task; shared input stays one object."""
     shared = _depth(Xs) < 3
-    designs = [validation.as_matrix(Xs, "Xs")] if shared else _as_designs(list(Xs))
+    designs = [validation.as_matrix(Xs, "Xs", validation.DATA)] if shared else _as_designs(list(Xs))
     if _depth(ys) != 2:
         raise ValueError("ys must hold one vector per task, or be an n x m array")
     of_vectors = isinstance(ys, list | tuple) and not isinstance(ys[0], list | tuple)
@@ -28,7 +28,8 @@ def as_tasks(
         raise ValueError(f"Xs has {len(designs)} tasks, but ys has {len(ys)}")
     rows = [X.shape[0] for X in designs]
     responses = tuple(
-        validation.as_vector(y, f"ys[{k}]", rows[k], f"row of Xs[{k}]") for k, y in enumerate(ys)
+        validation.as_vector(y, f"ys[{k}]", rows[k], f"row of Xs[{k}]", validation.DATA)
+        for k, y in enumerate(ys)
     )
     return tuple(designs), responses, _as_weights(sample_weight, rows)
 
@@ -37,7 +38,7 @@ def _as_designs(given: list[Any]) -> list[Matrix]:
     checked: dict[int, Matrix] = {}
     for k, X in enumerate(given):
         if id(X) not in checked:
-            checked[id(X)] = validation.as_matrix(X, f"Xs[{k}]")
+            checked[id(X)] = validation.as_matrix(X, f"Xs[{k}]", validation.DATA)
     widths = sorted({X.shape[1] for X in checked.values()})
     if len(widths) > 1:
         raise ValueError(f"all tasks need the same number of columns p, but Xs has {widths}")

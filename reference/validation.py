@@ -13,10 +13,16 @@ from dirtyowl.reference.solution import Array
 
 Matrix: TypeAlias = Any  # an Array or a scipy.sparse.csc_array
 
-LARGEST_ENTRY = 1e100  # squares, and sums of them, stay far from overflow
+Sizes: TypeAlias = tuple[float, float]  # the range of an array's largest entry, unless that is 0
+
+ANY: Sizes = (0.0, 1e100)  # squares, and sums of them, stay far from overflow
+DATA: Sizes = (1e-50, 1e50)  # so do those of X times y and of y over X, and from underflow too
+MOMENTS: Sizes = (1e-100, 1e100)
 
 
-def as_array(value: Any, name: str, ndim: int, *, borrow: bool = False) -> Array:
+def as_array(
+    value: Any, name: str, ndim: int, sizes: Sizes = ANY, *, borrow: bool = False
+) -> Array:
     """A finite, non-empty, read-only float64 array.
 
     Input that is already read-only and contiguous is shared; anything else is copied. A caller
@@ -38,15 +44,15 @@ def as_array(value: Any, name: str, ndim: int, *, borrow: bool = False) -> Array
     flags = array.flags
     if not flags.forc or (array is given and flags.writeable):
         array = array.view() if borrow and flags.forc else array.copy(order="K")
-    _require_finite(array, name)
+    _require_finite(array, name, sizes)
     array.setflags(write=False)
     return array
 
 
-def as_matrix(value: Any, name: str = "X") -> Matrix:
+def as_matrix(value: Any, name: str = "X", sizes: Sizes = ANY) -> Matrix:
     """As `as_array` in two dimensions; a sparse matrix becomes a canonical CSC array."""
     if not sparse.issparse(value):
-        return as_array(value, name, 2)
+        return as_array(value, name, 2, sizes)
     if value.ndim != 2:
         raise ValueError(f"{name} must be 2-dimensional, but has shape {value.shape}")
     if value.dtype.kind == "c":
@@ -56,14 +62,14 @@ def as_matrix(value: Any, name: str = "X") -> Matrix:
     shared = value.format == "csc" and not value.data.flags.writeable and value.has_canonical_format
     matrix = sparse.csc_array(value, dtype=np.float64, copy=not shared)
     matrix.sum_duplicates()
-    _require_finite(matrix.data, name)
+    _require_finite(matrix.data, name, sizes)
     matrix.data.flags.writeable = False
     return matrix
 
 
 def as_symmetric(value: Any, name: str, ndim: int) -> Array:
     """A square matrix, or a stack of them, made exactly symmetric if it nearly is."""
-    matrices = as_array(value.toarray() if sparse.issparse(value) else value, name, ndim)
+    matrices = as_array(value.toarray() if sparse.issparse(value) else value, name, ndim, MOMENTS)
     if matrices.shape[-1] != matrices.shape[-2]:
         raise ValueError(f"{name} must be square, but has shape {matrices.shape}")
     if (matrices == matrices.mT).all():
@@ -80,9 +86,11 @@ def is_symmetric(matrices: Array) -> bool:
     return bool((np.abs(matrices - matrices.mT) <= 1e-6 * sizes).all())
 
 
-def as_vector(value: Any, name: str, size: int, per: str, *, borrow: bool = False) -> Array:
+def as_vector(
+    value: Any, name: str, size: int, per: str, sizes: Sizes = ANY, *, borrow: bool = False
+) -> Array:
     """A one-dimensional array with one entry for each of `size` things called `per`."""
-    vector = as_array(value, name, 1, borrow=borrow)
+    vector = as_array(value, name, 1, sizes, borrow=borrow)
     if vector.size != size:
         raise ValueError(f"{name} has length {vector.size}, but needs one entry per {per}: {size}")
     return vector
@@ -147,10 +155,10 @@ def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
 
 def as_regression(X: Any, y: Any, fit_intercept: Any, sample_weight: Any) -> dict[str, Any]:
     """The fields that every single-task regression problem has."""
-    X = as_matrix(X)
+    X = as_matrix(X, "X", DATA)
     return {
         "X": X,
-        "y": as_vector(y, "y", X.shape[0], "row of X"),
+        "y": as_vector(y, "y", X.shape[0], "row of X", DATA),
         "fit_intercept": as_flag(fit_intercept, "fit_intercept"),
         "sample_weight": as_sample_weight(sample_weight, X.shape[0]),
     }
@@ -163,14 +171,17 @@ def as_flag(value: Any, name: str) -> bool:
     return bool(value)
 
 
-def _require_finite(array: Array, name: str) -> None:
-    flat = array.ravel(order="K")
+def _require_finite(array: Array, name: str, sizes: Sizes) -> None:
+    (least, most), flat = sizes, array.ravel(order="K")
     # One BLAS pass with no temporary clears ordinary data.
-    if np.vdot(flat, flat) < LARGEST_ENTRY**2:
+    if flat.size * least**2 <= np.vdot(flat, flat) < most**2:
         return
     if np.isnan(flat).any():
         raise ValueError(f"{name} contains NaN")
     if np.isinf(flat).any():
         raise ValueError(f"{name} contains infinity: entries must be finite")
-    if np.abs(flat).max() > LARGEST_ENTRY:
-        raise ValueError(f"{name} has entries larger than {LARGEST_ENTRY:g}: rescale it")
+    largest = np.abs(flat).max(initial=0.0)
+    if largest > most:
+        raise ValueError(f"{name} has entries larger than {most:g}: rescale it")
+    if 0 < largest < least:
+        raise ValueError(f"{name} has no entry as large as {least:g}: rescale it")

@@ -151,3 +151,13 @@ def test_import_loads_no_solver():
     heavy = "{'cvxpy', 'scipy.optimize', 'scipy.stats', 'sklearn', 'numba'}"
     code = f"import sys, dirtyowl.reference; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("unit", "cause"), [(1e-200, "no entry as large"), (1e60, "larger than")])
+def test_units_at_which_squares_are_lost_are_refused(unit, cause):
+    with pytest.raises(ValueError, match=f"^y .*{cause}"):
+        OWLProblem(X, unit * Y, W)
+    with pytest.raises(ValueError, match=f"^X .*{cause}"):
+        OWLProblem(sparse.csr_array(unit * X), Y, W)
+    with pytest.raises(ValueError, match=rf"^ys\[1\] .*{cause}"):
+        reference.MultiTaskDirtyProblem(X, [Y, unit * Y], 1, 1)

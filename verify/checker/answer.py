@@ -107,6 +107,6 @@ def _as_shaped(value: Any, name: str, shape: tuple[int, ...], loose: bool) -> Ar
     if array.shape != shape:
         error = Transposed if sorted(array.shape) == sorted(shape) else ValueError
         raise error(f"{name} has shape {array.shape}, but must have shape {shape}")
-    if validation.LARGEST_ENTRY < (largest := np.abs(array).max()) < np.inf:
+    if validation.ANY[1] < (largest := np.abs(array).max()) < np.inf:
         raise ValueError(f"{name} has an entry of size {largest:.1e}: the solver diverged")
     return validation.as_array(array, name, len(shape))
