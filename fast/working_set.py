@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from dirtyowl.fast.compression import Square, compress
+from dirtyowl.fast.compression import Compressor
 from dirtyowl.fast.design import Columns
 from dirtyowl.fast.inner import InnerSolver, Request
 from dirtyowl.fast.kernels.dense import DenseBlock
@@ -100,8 +100,7 @@ class WorkingSetSolver(Generic[D]):
         self.x = np.empty(0)  # coef on the working set, then any free intercept
         self.residual = design.y
         self.u = self.slopes = np.empty(0)
-        self.inner, self.steps_taken = steps(0), 0
-        self.square: Square | None = None
+        self.inner, self.compressor = steps(0), Compressor()
         if self.coef.any():
             self._adopt(np.flatnonzero(self.coef))
             self._update_residual()
@@ -223,15 +222,16 @@ class WorkingSetSolver(Generic[D]):
         """Solve on the working set, and update the residual and the dual point."""
         assert self.columns is not None
         block, y, u, size = self.columns.block, self._response(), self.u.copy(), self.x.size
-        if may_compress and (square := self._square(loss)):
-            y, u, loss = square.restate(self.x, self.residual)
-            block = square.block
+        if may_compress and isinstance(loss, SquaredLoss) and isinstance(block, DenseBlock):
+            square = self.compressor.compress(self.columns.chosen, block)
+            if square:
+                block, (y, u, loss) = square.block, square.restate(self.x, self.residual)
         step_cost = _STEP_OVERHEAD + size * min(y.size, self.design.size / self.coef.size)
         round_cost = _ROUND_OVERHEAD + self.design.size + _FEATURE_OVERHEAD * self.coef.size
         request = request._replace(free=min(int(0.5 * round_cost / step_cost), _MOST_FREE))
         model, before = self._model(block, y, loss, regulariser), self.inner.steps_left
-        ending = self.inner.improve(model, self.columns.mean_square, self.x, u[: y.size], request)
-        self.steps_taken += before - self.inner.steps_left
+        ending = self.inner.improve(model, self.columns.mean_square, self.x, u, request)
+        self.compressor.count(before - self.inner.steps_left)
         self._update_residual()
         self._set_dual(u if block is self.columns.block and self.keeps_dual else self.residual)
         return ending
@@ -242,14 +242,6 @@ class WorkingSetSolver(Generic[D]):
 
     def _response(self) -> Array:
         return self.design.y
-
-    def _square(self, loss: Loss) -> Square | None:
-        """The working set without its surplus rows, once that pays."""
-        assert self.columns is not None
-        block = self.columns.block
-        if self.square is None and isinstance(loss, SquaredLoss) and isinstance(block, DenseBlock):
-            self.square = compress(block, self.steps_taken)
-        return self.square
 
     def _calibrate(self, ratio: float) -> None:
         """Called when the inner error was this share of the true one, with no column missing."""
@@ -270,7 +262,7 @@ class WorkingSetSolver(Generic[D]):
         if member[chosen].all():
             return False
         # Without descent in the objective only growth rules out cycling, and a square is dear.
-        if not smooth or self.square:
+        if not smooth or self.compressor.square:
             member[chosen] = True
             chosen = np.flatnonzero(member)
         self._adopt(chosen)
@@ -281,7 +273,9 @@ class WorkingSetSolver(Generic[D]):
         offset = 0.0
         if self.columns and self.design.free.size:
             offset = self.x[-1] * self.columns.means[-1]
-        self.columns = self.square = None  # frees the old block before the new one is made
+        self.columns = self.compressor.square = (
+            None  # frees the old block before the new one is made
+        )
         self.columns = self.design.gather(chosen)
         self.x = self.coef[chosen]
         if self.design.free.size:
