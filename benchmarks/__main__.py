@@ -29,7 +29,7 @@ def main(
     small: Annotated[bool, typer.Option(help="Leave out the slow cases.")] = False,
 ) -> None:
     """Time dirtyowl beside its peers, on one thread, at the same recomputed gap."""
-    keys = [job.key for job in JOBS] + ["growth"]
+    keys = [job.key for job in JOBS] + list(growth.STUDIES)
     wanted = {key for key in keys if any(fnmatch(key, pattern) for pattern in only or ["*"])}
     if not wanted:
         raise typer.BadParameter(f"--only matches none of {', '.join(keys)}")
@@ -41,8 +41,9 @@ def main(
         rows += page.summary_rows(job, cases)
         sections.append({"title": job.title, "cases": cases, "exhibits": page.details(job, cases)})
         _publish(rows, sections, seed, out)  # a run that is cut short keeps its finished jobs
-    if "growth" in wanted:
-        sections.append({"title": "Growth", "exhibits": growth.tables(options)})
+    for key, study in growth.STUDIES.items():
+        if key in wanted:
+            sections.append({"title": key.capitalize(), "exhibits": study(options)})
     grid = Grid(*page.COLUMNS, box=None)
     for row in rows:
         grid.add_row(*map(str, row))

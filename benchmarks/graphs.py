@@ -19,9 +19,13 @@ from dirtyowl.reference import GraphicalDirtyProblem
 from dirtyowl.reference.solution import Array
 
 
+def pairs(sectors: Any) -> Any:
+    """A label for each pair of sectors."""
+    return np.minimum.outer(sectors, sectors) * sectors.size + np.maximum.outer(sectors, sectors)
+
+
 def _problem(graph: data.Graph, ratio: float, a: float, divisor: int) -> GraphicalDirtyProblem:
-    flags = 2**graph.sectors
-    unit = GraphicalDirtyProblem(graph.correlation, flags + flags[:, None], 1.0, ratio, a)
+    unit = GraphicalDirtyProblem(graph.correlation, pairs(graph.sectors), 1.0, ratio, a)
     lam = fast.lam_max(unit) / divisor
     return replace(unit, lam1=lam, lam2=lam * ratio)
 

@@ -1,6 +1,6 @@
 """Time and peak memory at a usual size and at ten times it, and the gain from a second worker."""
 
-import time
+import timeit
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,11 +9,15 @@ from typing import Any
 
 from scipy import sparse
 
-from benchmarks import data
+from benchmarks import data, graphs
 from benchmarks.data import Options
 from benchmarks.race import GAP, best_time
 from dirtyowl import fast, reference
+from dirtyowl.verify.context import Context
 from dirtyowl.verify.figures import Table
+from dirtyowl.verify.registry import select_claims
+from dirtyowl.verify.result import run_claim
+from dirtyowl.verify.trials import Workers
 
 Build = Callable[[], Any]
 
@@ -32,6 +36,13 @@ def _multitask(seed: int, m: int) -> tuple[Build, int]:
     return partial(replace, problem, Xs=Xs, lam1=lam, lam2=lam * problem.lam2), m * Xs[0].nbytes
 
 
+def _graph(seed: int, p: int) -> tuple[Build, int]:
+    _, S, sectors = data.graph(seed, p, "factor")
+    problem = reference.GraphicalDirtyProblem(S, graphs.pairs(sectors), 1.0, 8.0)
+    lam = fast.lam_max(problem) / 10
+    return partial(replace, problem, covariance=S, lam1=lam, lam2=8 * lam), 2 * S.nbytes
+
+
 def _problems(seed: int) -> Iterator[tuple[str, Build, int]]:
     sizes = [(200, 20_000), (200, 200_000), (20_000, 200), (200_000, 200)]
     for n, p in sizes:
@@ -40,6 +51,8 @@ def _problems(seed: int) -> Iterator[tuple[str, Build, int]]:
         yield f"OWL {n}x{p} sparse", *_owl(seed, n, p, "sparse")
     for m in (10, 100):
         yield f"dirty, {m} tasks of 200x3000", *_multitask(seed, m)
+    for p in (200, 640):
+        yield f"dirty graph, p = {p}", *_graph(seed, p)
 
 
 def _measure(build: Build, size: int) -> list[float]:
@@ -54,31 +67,33 @@ def _measure(build: Build, size: int) -> list[float]:
     return [1e3 * best_time(solve), size / 1e6, peak / size]
 
 
-def _wall_time(call: Callable[[], Any]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def _gain(name: str, work: Callable[[int], Any]) -> list[Any]:
+    """The best of two runs each, after one that starts the workers."""
+    work(2)
+    one, two = (min(timeit.repeat(partial(work, jobs), number=1, repeat=2)) for jobs in (1, 2))
+    return [name, one, two, one / two]
 
 
-def _workers(seed: int) -> list[Any]:
-    name, X, y = data.synthetic(seed, 500, 3000, "chained")
-    fits = (partial(fast.OWLRegressorCV(cv=6, n_jobs=jobs).fit, X, y) for jobs in (1, 2))
-    one, two = map(_wall_time, fits)
-    return [f"OWLRegressorCV, 6 folds of {name}", one, two, one / two]
+def workers(options: Options) -> list[Table]:
+    """The gain from a second worker, which needs an idle core."""
+    name, X, y = data.synthetic(options.seed, 500, 3000, "chained")
+    (claim,) = select_claims(["owl.error-rate"])
+
+    def tune(jobs: int) -> None:
+        fast.OWLRegressorCV(n_jobs=jobs).fit(X, y)
+
+    def verify(jobs: int) -> None:
+        run_claim(claim, Context(options.seed, executor=Workers(jobs)))
+
+    rows = [_gain(f"OWLRegressorCV, 5 folds of {name}", tune), _gain(claim.id, verify)]
+    return [Table("Wall-clock seconds.", ["job", "1 worker", "2 workers", "gain"], rows)]
 
 
-def tables(options: Options) -> list[Table]:
-    """The growth of single fits, and of cross-validation with its workers."""
+def sizes(options: Options) -> list[Table]:
+    """Single fits at a usual size and at ten times it."""
     rows = [[name, *_measure(build, size)] for name, build, size in _problems(options.seed)]
     caption = "At a tenth of the largest penalty. The peak includes the problem's own copy of X."
-    return [
-        Table(caption, ["problem", "ms", "input, MB", "peak allocation / input"], rows),
-        Table(
-            "Wall-clock seconds.",
-            ["job", "1 worker", "2 workers", "gain"],
-            [_workers(options.seed)],
-        ),
-    ]
+    return [Table(caption, ["problem", "ms", "input, MB", "peak allocation / input"], rows)]
+
+
+STUDIES = {"growth": sizes, "workers": workers}
