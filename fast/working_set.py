@@ -221,7 +221,8 @@ class WorkingSetSolver(Generic[D]):
     ) -> tuple[float, bool]:
         """Solve on the working set, and update the residual and the dual point."""
         assert self.columns is not None
-        block, y, u, size = self.columns.block, self._response(), self.u.copy(), self.x.size
+        block, y, size = self.columns.block, self._response(), self.x.size
+        u = self.u.copy() if self.keeps_dual else np.empty(y.size)
         if may_compress and isinstance(loss, SquaredLoss) and isinstance(block, DenseBlock):
             square = self.compressor.compress(self.columns.chosen, block)
             if square:

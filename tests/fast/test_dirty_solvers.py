@@ -246,3 +246,12 @@ def test_bad_arguments_name_their_cause():
         fast.path_grid(multi(), [1.0], [-1.0])
     with pytest.raises(TypeError, match="dirty"):
         fast.path_grid(reference.OWLProxProblem([1.0], [1.0]), [1.0], [1.0])
+
+
+@pytest.mark.parametrize("penalty", ["l1", "mcp"])
+def test_a_quadratic_larger_than_its_working_set_is_the_regression(penalty):
+    regression = at(single(400, 160, shared=0.9, penalty=penalty), 0.01)
+    X, y = regression.X, regression.y
+    levels = {name: getattr(regression, name) for name in ("groups", "lam1", "lam2", "penalty")}
+    coef = solved(QuadraticDirtyProblem(X.T @ X / 400, X.T @ y / 400, **levels)).coef
+    assert regression.gap(coef) < 1e-8
