@@ -9,7 +9,7 @@ report: $(READY)
 	$(BIN)/dirtyowl report --out reports/html
 
 test: $(READY)
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # mypy cannot follow the package-dir mapping, so it reads the folders through links.
 lint: $(READY)
