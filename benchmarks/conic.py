@@ -26,7 +26,7 @@ def _clarabel(state: Statement) -> Entrant:
         program.solve(cp.CLARABEL, tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol, max_threads=1)
         return x.value
 
-    return Entrant("CVXPY, Clarabel", run, (1e-6, 1e-7, 1e-8, 1e-10))
+    return Entrant("CVXPY, Clarabel", run, (1e-5, 1e-6, 1e-7, 1e-8, 1e-10))
 
 
 def _owl(problem: OWLProblem | ConstrainedOWLProblem) -> tuple[Any, Any]:

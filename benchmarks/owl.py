@@ -112,7 +112,10 @@ def _cross_validation(name: str, X: Any, y: Array) -> Case:
         return tol
 
     def peer(sweep: str, tol: float) -> Any:
-        fits = [_peer_path(sweep, X[rows], y[rows], weights, alphas, tol) for rows, _ in folds]
+        fits = [
+            _peer_path(sweep, X.T.take(rows, 1).T, y[rows], weights, alphas, tol)
+            for rows, _ in folds
+        ]
         pairs = zip(fits, folds, strict=True)
         errors = sum(np.mean((fit @ X[rows].T - y[rows]) ** 2, 1) for fit, (_, rows) in pairs)
         _slope(weights, sweep, tol, alphas[np.argmin(errors)]).fit(X, y)

@@ -50,7 +50,8 @@ def solve_constrained(
     if isinstance(ball, SquaredBall) and floor @ floor > (FEASIBLE * ball.size) ** 2:
         more = _solve_within_range(solver, ball, regulariser, floor, tol, max_iter - steps)
         return solver.certify(ball, regulariser), steps + more
-    certificate, more = solver.solve(ball, regulariser, tol, max_iter - steps)
+    again = solver.resume if steps >= _UNSUSPICIOUS_STEPS else solver.solve  # or else it stalled
+    certificate, more = again(ball, regulariser, tol, max_iter - steps)
     return certificate, steps + more
 
 

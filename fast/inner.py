@@ -116,7 +116,9 @@ class InnerSolver:
             error, steps, self.stiffness = descend(model, x, u, self.stiffness or mean_square, goal)
             return error, steps
         if self.z is None:
-            self.z, self.weight = residual_of(model, x), mean_square
+            # A residual that is held at zero never moves, so its weight would never adapt.
+            held = getattr(model.loss, "radius", None) == 0
+            self.z, self.weight = residual_of(model, x), mean_square * (1e-3 if held else 1.0)
             self.sigma = 0.5 * math.sqrt(dot(model.y, model.y) / (dot(u, u) or 1.0)) / mean_square
         error, steps, self.sigma, self.weight = split(
             model, x, self.z, u, self.sigma, self.weight, goal

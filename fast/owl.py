@@ -14,7 +14,7 @@ from dirtyowl.fast.kernels.squared import SquaredBall, SquaredLoss
 from dirtyowl.fast.owl_regulariser import OWLRegulariser
 from dirtyowl.fast.solving import MAX_ITER, Settings, lam_max, solutions
 from dirtyowl.fast.trail import Trail
-from dirtyowl.fast.working_set import Certificate, WorkingSetSolver
+from dirtyowl.fast.working_set import Certificate, WorkingSetSolver, steepest
 from dirtyowl.reference import validation
 from dirtyowl.reference.owl_problems import ConstrainedOWLProblem, OWLProblem, OWLRegression
 from dirtyowl.reference.solution import Solution
@@ -57,12 +57,9 @@ def _constrained(
 @lam_max.register(OWLProblem)
 def _largest_lam(problem: OWLProblem) -> float:
     design, loss = _design(problem), _LOSSES[problem.loss]
-    penalty, u = OWL(problem.weights.copy()), np.empty(design.y.size)
-    loss.gradient(design.y, u)
+    penalty, u = OWL(problem.weights.copy()), steepest(loss, design.y, design.free)
     if not math.isfinite(loss.curvature()):
         at_kink = (design.y == 0) & (design.row_scale > 0)
-        if design.free.size:
-            u[at_kink] = -(u @ design.row_scale) / design.row_scale[at_kink].sum()
         if np.count_nonzero(at_kink) > (design.free.size > 0):
             return _steepest_ratio(design, penalty, penalty.dual_norm(design.slopes(u)))
     return penalty.dual_norm(design.slopes(design.balance(u)))

@@ -121,9 +121,7 @@ class WorkingSetSolver(Generic[D]):
             self.coef[:], self.columns, self.residual = 0.0, None, self.design.y
         cold = not self.u.size or not (smooth or self.inner.sigma)
         if cold:
-            u = np.empty(self.residual.size)
-            loss.gradient(self.residual, u)
-            self._set_dual(u)
+            self._set_dual(steepest(loss, self.residual, self.design.free))
         certificate = self.certify(loss, regulariser)
         if not self.coef.any() and self._proves_zero(certificate):
             return certificate, 0
@@ -132,10 +130,7 @@ class WorkingSetSolver(Generic[D]):
             scale = max(norm / 2, loss.dual_gauge(self.u)) or 1.0
             self.u, self.slopes = self.u / scale, self.slopes / scale
         self.inner = type(self.inner)(max_iter, self.inner.stiffness)
-        if loss.violation(self.design.y) > 0:
-            tol = min(tol, FEASIBLE)
-        certificate = self._converge(loss, regulariser, tol, certificate.error)
-        return self._snap(loss, regulariser, certificate, tol), max_iter - self.inner.steps_left
+        return self._finish(loss, regulariser, tol, certificate.error)
 
     def follow(
         self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int
@@ -145,8 +140,14 @@ class WorkingSetSolver(Generic[D]):
         The first working set is then likely to be the last, so it is solved to the end.
         """
         self.inner = type(self.inner)(max_iter, self.inner.stiffness)
-        certificate = self._converge(loss, regulariser, tol, tol)
-        return self._snap(loss, regulariser, certificate, tol), max_iter - self.inner.steps_left
+        return self._finish(loss, regulariser, tol, tol)
+
+    def resume(
+        self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int
+    ) -> tuple[Certificate, int]:
+        """Go on with a `solve` that ran out of steps, keeping its step sizes."""
+        self.inner.steps_left = max_iter
+        return self._finish(loss, regulariser, tol, self.certify(loss, regulariser).error)
 
     def pass_through(self, loss: Loss, regulariser: Regulariser, tol: float, max_iter: int) -> int:
         """One round without a certificate, for a smooth loss; returns the number of steps."""
@@ -187,6 +188,15 @@ class WorkingSetSolver(Generic[D]):
     def _zero_costs_nothing(self, loss: Loss) -> bool:
         """Whether zero coefficients have no loss at all, and so solve the problem."""
         return loss.value(self.design.y) == 0 and loss.violation(self.design.y) <= FEASIBLE
+
+    def _finish(
+        self, loss: Loss, regulariser: Regulariser, tol: float, error: float
+    ) -> tuple[Certificate, int]:
+        allowed = self.inner.steps_left
+        if loss.violation(self.design.y) > 0:
+            tol = min(tol, FEASIBLE)
+        certificate = self._converge(loss, regulariser, tol, error)
+        return self._snap(loss, regulariser, certificate, tol), allowed - self.inner.steps_left
 
     def _converge(
         self, loss: Loss, regulariser: Regulariser, tol: float, error: float
@@ -274,9 +284,8 @@ class WorkingSetSolver(Generic[D]):
         offset = 0.0
         if self.columns and self.design.free.size:
             offset = self.x[-1] * self.columns.means[-1]
-        self.columns = self.compressor.square = (
-            None  # frees the old block before the new one is made
-        )
+        # Free the old block before the new one is made.
+        self.columns = self.compressor.square = self.inner.mixed = None
         self.columns = self.design.gather(chosen)
         self.x = self.coef[chosen]
         if self.design.free.size:
@@ -305,7 +314,12 @@ class WorkingSetSolver(Generic[D]):
     ) -> Certificate:
         """Make the pattern exact where rounding blurs it, unless that spoils the certificate."""
         exact = self.x.copy()
-        if self.columns is None or not regulariser.snap(self.x[: self.columns.chosen.size]):
+        if self.columns is None:
+            return certificate
+        x, y = self.x[: self.columns.chosen.size], self.design.y
+        if 0 < (x @ x) * self.columns.mean_square <= 1e-20 * (y @ y):  # all of it is rounding
+            x[:] = 0.0
+        elif not regulariser.snap(x):
             return certificate
         self._refresh()
         snapped = self.certify(loss, regulariser)
@@ -319,6 +333,14 @@ class WorkingSetSolver(Generic[D]):
         self._update_residual()
         if not self.keeps_dual:
             self._set_dual(self.residual)
+
+
+def steepest(loss: Loss, residual: Array, free: Array) -> Array:
+    """The loss's gradient; rows at a kink take the slopes that a `free` intercept demands."""
+    loss.gradient(residual, u := np.empty(residual.size))
+    if free.size and (at_kink := (residual == 0) & (free > 0)).any():
+        u[at_kink] = -(u @ free) / free[at_kink].sum()
+    return u
 
 
 def _target(error: float, tol: float, renewed: bool, smooth: bool) -> float:

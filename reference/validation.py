@@ -25,7 +25,7 @@ def as_array(
 ) -> Array:
     """A finite, non-empty, read-only float64 array.
 
-    Input that is already read-only and contiguous is shared; anything else is copied. A caller
+    Contiguous input that nobody can write to is shared; anything else is copied. A caller
     that keeps nothing may `borrow` writable input too, as a read-only view.
     """
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
@@ -42,7 +42,7 @@ def as_array(
     if array.size == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
     flags = array.flags
-    if not flags.forc or (array is given and flags.writeable):
+    if not flags.forc or (array is given and _can_change(array)):
         array = array.view() if borrow and flags.forc else array.copy(order="K")
     _require_finite(array, name, sizes)
     array.setflags(write=False)
@@ -59,7 +59,7 @@ def as_matrix(value: Any, name: str = "X", sizes: Sizes = ANY) -> Matrix:
         raise ValueError(f"{name} must be real, not complex")
     if 0 in value.shape:
         raise ValueError(f"{name} is empty: its shape is {value.shape}")
-    shared = value.format == "csc" and not value.data.flags.writeable and value.has_canonical_format
+    shared = value.format == "csc" and not _can_change(value.data) and value.has_canonical_format
     matrix = sparse.csc_array(value, dtype=np.float64, copy=not shared)
     matrix.sum_duplicates()
     _require_finite(matrix.data, name, sizes)
@@ -100,7 +100,7 @@ def as_sample_weight(value: Any, n_rows: int) -> Array | None:
     """None, or non-negative weights that are not all zero."""
     if value is None:
         return None
-    weight = as_vector(value, "sample_weight", n_rows, "row of X")
+    weight = as_vector(value, "sample_weight", n_rows, "row of X", DATA)
     if weight.min() < 0:
         raise ValueError("sample_weight must not be negative")
     if not weight.any():
@@ -169,6 +169,11 @@ def as_flag(value: Any, name: str) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False, got {value!r}")
     return bool(value)
+
+
+def _can_change(array: Any) -> bool:
+    """Whether the array, or one that it is a view of, is writable; pandas hands out such views."""
+    return isinstance(array, np.ndarray) and (array.flags.writeable or _can_change(array.base))
 
 
 def _require_finite(array: Array, name: str, sizes: Sizes) -> None:

@@ -88,11 +88,9 @@ class Data(NamedTuple):
 
 
 def frozen(array: Matrix) -> Matrix:
-    """A read-only view, which problems share instead of copying."""
+    """A read-only view that hides its owner, so that problems share it instead of copying."""
     if isinstance(array, np.ndarray):
-        view = array.view()
-        view.flags.writeable = False
-        return view
+        return np.asarray(array.data.toreadonly())
     return sparse.csc_array((frozen(array.data), array.indices, array.indptr), array.shape)
 
 

@@ -222,3 +222,16 @@ def test_large_working_sets_keep_full_accuracy_at_any_unit(n, p, unit):
     assert last.gap(coef) < 1e-9
     assert coef[0] == -coef[1] != 0 == coef[2]
     assert_same(fast.path(problem, lams)[-1].coef, coef, 1e-8)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("n", [30, 31])
+def test_lam_max_gives_exact_zeros_from_any_start(loss, n):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(n, 40)), rng.normal(size=n)
+        problem = OWLProblem(X, y, reference.bh_weights(40), loss=loss, fit_intercept=True)
+        lams = fast.lam_max(problem) * np.geomspace(0.1, 1, 5)
+        assert not fast.solve(replace(problem, lam=lams[-1])).coef.any()
+        if loss == "squared":  # otherwise zero is one of many solutions
+            assert not fast.path(problem, lams)[-1].coef.any()

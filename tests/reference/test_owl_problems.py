@@ -161,3 +161,13 @@ def test_units_at_which_squares_are_lost_are_refused(unit, cause):
         OWLProblem(sparse.csr_array(unit * X), Y, W)
     with pytest.raises(ValueError, match=rf"^ys\[1\] .*{cause}"):
         reference.MultiTaskDirtyProblem(X, [Y, unit * Y], 1, 1)
+
+
+def test_a_read_only_view_of_writable_memory_is_copied():
+    owner = X.copy()
+    view = owner.view()
+    view.flags.writeable = False
+    problem = OWLProblem(view, Y, W)
+    owner[0, 0] = np.nan
+    np.testing.assert_array_equal(problem.X, X)
+    assert dataclasses.replace(problem, lam=2).X is problem.X

@@ -25,6 +25,7 @@ def test_a_slice_is_certified():
     [
         pytest.param(9303, id="a cluster larger than the working set enters whole"),
         pytest.param(2679, id="the same under a constraint"),
+        pytest.param(2804, id="eps = 0 with large column means"),
         pytest.param(6342, id="MCP split of entries far below the penalty"),
         pytest.param(9777, id="a tiny coefficient that SCAD needs is not rounded to zero"),
         pytest.param(12484, id="SCAD on a covariance of condition 1e8"),
