@@ -64,8 +64,9 @@ def fits(limit: str, options: Options) -> Iterator[Case]:
     kinds = list(
         product(shapes, ["independent", "chained"] if options.small else data.CORRELATIONS)
     )
-    # In the paper's scaling, SCAD and MCP need columns with a mean square near 1.
-    kinds += [] if options.small or "lasso" not in limit else [((10_000, 200_000), "sparse")]
+    # SCAD and MCP need columns with a mean square near 1, and both peers' sparse group lassos
+    # take many seconds for each of their runs.
+    kinds += [] if options.small or limit != "lasso" else [((10_000, 200_000), "sparse")]
     for shape, correlation in kinds:
         one = data.synthetic(options.seed, *shape, correlation)
         for divisor in data.FRACTIONS:

@@ -13,7 +13,7 @@ from benchmarks.data import Options
 
 GAP = 1e-6
 TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 3e-7, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-14)
-PATIENCE = 60.0  # seconds; after a run this long that misses the gap, a solver has no time
+PATIENCE = 20.0  # seconds; after a run this long that misses the gap, a solver has no time
 
 
 class Entrant(NamedTuple):
