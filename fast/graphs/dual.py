@@ -12,8 +12,9 @@ from dirtyowl.fast.kernels.face import new_face
 from dirtyowl.reference.errors import UnboundedError
 from dirtyowl.reference.solution import Array
 
-_RUN = 128  # steps in which the distance must fall by `_PACE`
-_PACE = 0.3
+# The distance must fall by `_PACE` within this many runs of this many steps. One run is too few,
+# as the steps are not monotone.
+_PACE, _SLOW_RUNS, _RUN = 0.3, 3, 128
 _MOST_POWER = 1e4  # longer proximal steps gain little, and magnify rounding
 _DIVERGING = 1e6  # enough, where a solution need not exist
 _DIVERGED = 1e11  # a precision times its variance: beyond this, rounding decides
@@ -81,7 +82,7 @@ class DualSolver:
 
     def _ascend(self, norm: DirtyNorm, tol: float) -> float:
         """Runs of gradient steps, for as long as they keep their pace."""
-        last = math.inf
+        least, slow = math.inf, 0
         while True:
             most = max(min(_RUN, self.steps_left), 0)
             distance, steps, self.log_det, self.length = ascend(
@@ -89,9 +90,14 @@ class DualSolver:
             )
             self.steps_left -= steps
             self.diagonal = self.dual.diagonal.copy()
-            if distance <= tol or self.steps_left <= 0 or not distance < _PACE * last:
+            least, slow = (distance, 0) if distance < _PACE * least else (least, slow + 1)
+            if (
+                distance <= tol
+                or self.steps_left <= 0
+                or slow == _SLOW_RUNS
+                or distance == math.inf
+            ):
                 return distance
-            last = distance
 
     def _newton(self, norm: DirtyNorm) -> float:
         """One proximal step; returns how far it moved, allowing for entries that it holds back."""
