@@ -82,7 +82,7 @@ def _climb(entrant: Entrant, gap: Callable[[Any], float]) -> dict[str, Any]:
         if compilation.buffer:
             seconds, answer = _timed(call)
         reached = (entrant.gap or gap)(answer)
-        if reached <= GAP:
+        if reached <= GAP or seconds < 1e-3:  # one cold call this short is mostly noise
             seconds = best_time(call, seconds)
         curve.append((seconds, min(max(reached, 1e-16), 1e3)))
         if reached <= GAP:

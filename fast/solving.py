@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dirtyowl.fast.blas import one_thread
 from dirtyowl.reference import validation
 from dirtyowl.reference.dirty_base import DirtyModel
 from dirtyowl.reference.problem import Problem
@@ -52,7 +53,8 @@ def solve(
     ConvergenceWarning
         If the answer does not meet `tol`.
     """
-    return _checked(next(solutions(problem, None, _settings(tol, max_iter, start))), tol)
+    with one_thread():
+        return _checked(next(solutions(problem, None, _settings(tol, max_iter, start))), tol)
 
 
 def path(
@@ -71,7 +73,8 @@ def path(
     """
     values = validation.as_array(lams, "lams", 1).tolist()
     found = solutions(problem, values, _settings(tol, max_iter, start))
-    return list(map(_checked, found, [tol] * len(values)))
+    with one_thread():
+        return list(map(_checked, found, [tol] * len(values)))
 
 
 def path_grid(

@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.exceptions import ConvergenceWarning
 
 from dirtyowl.fast import solving
+from dirtyowl.fast.blas import one_thread
 from dirtyowl.fast.estimators.data import Data
 from dirtyowl.reference import validation
 from dirtyowl.reference.problem import Problem
@@ -120,7 +121,10 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         tol = validation.as_positive(self.tol, "tol")
         settings = solving.Settings(tol, validation.as_count(self.max_iter, "max_iter"), start)
         lams = (alphas * self._lam_per_alpha(data)).tolist()
-        for solution in solving.solutions(self._problem(data, direction), lams, settings):
+        solutions = solving.solutions(self._problem(data, direction), lams, settings)
+        for _ in lams:
+            with one_thread():
+                solution = next(solutions)
             yield self._finish(solution, data)
 
     def _say(self, message: str) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from dirtyowl.fast.blas import one_thread
 
 T = TypeVar("T")
 
@@ -16,7 +15,7 @@ def workers(count: int) -> Iterator[Executor | None]:
     """A pool, or None for one worker. BLAS gets one thread either way, so rounding is the same."""
     pool = ThreadPoolExecutor(count)
     try:
-        with _libraries().limit(limits=1, user_api="blas"):
+        with one_thread():
             yield pool if count > 1 else None
             pool.shutdown()
     finally:
@@ -46,9 +45,3 @@ def side_by_side(
     finally:
         for future in pending:
             future.cancel()
-
-
-@cache
-def _libraries() -> Any:
-    """Finding the loaded BLAS libraries takes milliseconds."""
-    return ThreadpoolController()
